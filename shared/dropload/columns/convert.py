@@ -1,0 +1,159 @@
+"""Cells to values, as polars expressions. polars' casts round and guess, so they only see checked text."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import date
+
+import polars as pl
+
+from dropload import limits
+from dropload.columns.interpret import Interpretation
+from dropload.profile import NUMBERS, ColumnType
+from dropload.spelling import DateForm, Form, NumberForm
+from dropload.spelling.dates import LAST_SHORT_YEAR, MONTHS, ORDINAL, WEEKDAY, ZONE
+from dropload.spelling.numbers import GAPS, MINUS
+from dropload.spelling.patterns import whole
+from dropload.spelling.words import FALSE, TRUE, WRAPPED_CODE
+
+_MONTH_NUMBERS = {name: f"~{MONTHS[name]}~" for name in sorted(MONTHS, key=len, reverse=True)}
+_SERIAL_ZERO = date(1899, 12, 30)
+_DTYPES: dict[str, pl.DataType] = {
+    "integer": pl.Int64(),
+    "float": pl.Float64(),
+    "boolean": pl.Boolean(),
+    "date": pl.Date(),
+    "time": pl.Time(),
+    "timestamp": pl.Datetime("us"),
+}
+
+
+def dtype_of(column: ColumnType) -> pl.DataType:
+    """A timestamp with an offset is ISO text, because polars would drop the offset."""
+    return (
+        pl.Decimal(limits.DECIMAL_DIGITS, column.scale)
+        if column.kind == "decimal"
+        else _DTYPES.get(column.kind, pl.String())
+    )
+
+
+def values(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
+    """Null where a cell is blank, stands for no value, or cannot be the target type without loss."""
+    if target.kind == "text":
+        return cells.str.replace(whole([WRAPPED_CODE]), "$1").replace("", None) if reading.unwraps else cells
+    if target.kind == "boolean":
+        words = dict.fromkeys(TRUE, True) | dict.fromkeys(FALSE, False)
+        if reading.has_strays or reading.nulls:
+            return cells.str.to_lowercase().replace_strict(words, default=None, return_dtype=pl.Boolean)
+        return cells.str.len_bytes() == len("true")
+    if not reading.forms:
+        return pl.when(pl.lit(False)).then(cells).cast(dtype_of(target))
+    if target.kind in NUMBERS:
+        return _numbers(_only(cells, reading.forms) if reading.has_strays or reading.nulls else cells, reading, target)
+    return _moments(cells, reading, target)
+
+
+def may_fail(reading: Interpretation, target: ColumnType) -> bool:
+    """Whether `values` can give null for a cell that has a value."""
+    if target.kind in NUMBERS:
+        return reading.has_strays or _may_not_fit(reading, target)
+    narrows = reading.type.kind == "timestamp" and target.kind == "date"
+    unchecked_day = reading.choice == "ymd" or any(isinstance(form, NumberForm) for form in reading.forms)
+    return target.kind != "text" and (reading.has_strays or narrows or unchecked_day)
+
+
+def _only(cells: pl.Expr, forms: tuple[Form, ...] | list[Form]) -> pl.Expr:
+    return pl.when(cells.str.contains(whole(form.pattern for form in forms))).then(cells)
+
+
+def _may_not_fit(reading: Interpretation, target: ColumnType) -> bool:
+    return target.kind != "float" and (
+        reading.type.digits > target.digits
+        or reading.type.scale > target.scale
+        or reading.type.digits > 18
+        and target.kind == "integer"
+    )
+
+
+def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
+    forms = [form for form in reading.forms if isinstance(form, NumberForm)]
+    text = _undressed(cells, forms, reading.choice or ".")
+    has_exponents = any(form.exponent or form.unit == "%" for form in forms)
+    if target.kind == "float":
+        return text.cast(pl.Float64, strict=False)
+    if _may_not_fit(reading, target):
+        if has_exponents and reading.type.scale < limits.DECIMAL_DIGITS:
+            text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, reading.type.scale), strict=False).cast(pl.String)
+        fits = rf"^-?0*[0-9]{{0,{target.digits}}}(?:\.[0-9]{{0,{target.scale}}}0*)?$"
+        text = pl.when(text.str.contains(fits)).then(text)
+    if target.kind == "integer" and (reading.type.scale or has_exponents):
+        text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, 0), strict=False)
+    return text.cast(dtype_of(target), strict=False)
+
+
+def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
+    """Digits, with a point for the mark, a minus in front, and an exponent for a percent sign."""
+    changes = {mark: "."} if mark != "." and any(form.mark for form in forms) else {}
+    for form in forms:
+        for separator in {form.group, form.mark} - {None, mark}:
+            changes[separator or ""] = ""
+        if form.unit:
+            changes[form.unit] = "e-2" if form.unit == "%" else ""
+        dress = form.prefix + form.suffix
+        changes |= {c: "-" for c in dress if c in f"({MINUS}" and c != "-"} | {c: "" for c in dress if c in f"+){GAPS}"}
+    if len(changes) == 1:
+        cells = cells.str.replace_all(*changes.popitem(), literal=True)
+    elif changes:
+        cells = cells.str.replace_many(changes, leftmost=True)
+    if any(set(form.suffix) & set(MINUS) for form in forms):
+        cells = pl.when(cells.str.ends_with("-")).then("-" + cells.str.strip_suffix("-")).otherwise(cells)
+    return cells
+
+
+def _moments(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
+    alike: dict[str, list[Form]] = defaultdict(list)
+    for form in reading.forms:
+        if isinstance(form, DateForm):
+            alike[form.format(reading.choice or "dmy")].append(form)
+        elif isinstance(form, NumberForm):
+            alike["%Y%m%d" if form.style == "date-like" else "serial"].append(form)
+    is_mixed = len(alike) > 1 or reading.has_strays or bool(reading.nulls)
+    parsed = [_parsed(_only(cells, forms) if is_mixed else cells, layout, forms) for layout, forms in alike.items()]
+    if target.kind == "time":
+        return pl.coalesce(parsed)
+    if reading.type.kind == "date":
+        return pl.coalesce(parsed).cast(dtype_of(target))
+    moment = pl.coalesce([part.cast(pl.Datetime("us")) for part in parsed])
+    if target.kind == "date":
+        return pl.when(moment == moment.dt.truncate("1d")).then(moment.dt.date())
+    if target.kind == "timestamp":
+        return moment
+    offset = (
+        cells.str.extract(f"({ZONE})$")
+        .str.replace_all("[ :]", "")
+        .str.replace("Z|z|UTC|GMT", "+00")
+        .str.pad_end(5, "0")
+    )
+    return moment.dt.to_string("%Y-%m-%d %H:%M:%S%.6f") + offset.str.head(3) + ":" + offset.str.tail(2)
+
+
+def _parsed(cells: pl.Expr, layout: str, forms: list[Form]) -> pl.Expr:
+    if layout == "serial":
+        return pl.lit(_SERIAL_ZERO) + pl.duration(days=cells.cast(pl.Int64, strict=False))
+    dates = [form for form in forms if isinstance(form, DateForm)]
+    if any(form.kind == "timestamp_offset" for form in dates):
+        cells = cells.str.replace(f"{ZONE}$", "")
+    if any("[.,]" in form.clock_pattern for form in dates):
+        cells = cells.str.replace("(:[0-9]{2}),([0-9])", "$1.$2")
+    if any(form.is_wordy for form in dates):
+        cells = cells.str.to_lowercase().str.replace(f"^{WEEKDAY}", "").str.replace(f"([0-9]){ORDINAL}", "$1")
+        cells, layout = cells.str.replace_many(_MONTH_NUMBERS, leftmost=True), layout.replace("T", "t")
+    if dates and dates[0].kind == "time":
+        return cells.str.to_time(layout, strict=False, cache=False)
+    if "%M" in layout:
+        moment = cells.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    else:
+        moment = cells.str.to_date(layout, strict=False, cache=False)
+    if "%y" in layout:
+        moment = pl.when(moment.dt.year() > LAST_SHORT_YEAR).then(moment.dt.offset_by("-100y")).otherwise(moment)
+    return moment

@@ -1,0 +1,258 @@
+"""Choosing a column's type, and how to read its cells, from the forms that occur in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from dropload import limits
+from dropload.columns.clues import Choice, Clues, proofs
+from dropload.columns.tally import Example, Tally
+from dropload.errors import Held, quoted
+from dropload.profile import MOMENTS, NUMBERS, ColumnType, Kind
+from dropload.spelling import DateForm, Form, NumberForm, WordForm
+from dropload.spelling.dates import readings
+from dropload.spelling.numbers import GAPS
+
+_INTEGER_DIGITS, _FLOAT_DIGITS = 18, 15
+_CODE_NAME = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|key|sku|zip|phone|tel|fax|mobile|account|invoice|order)$")
+_DATE_NAME = re.compile(r"(^|_)(date|datum|fecha|dt|day)$|^date_(of|from|to)")
+_AMOUNT_NAME = re.compile(r"amount|price|total|qty|value|count|sales|cost|population")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column, and what is fixed about it beforehand."""
+
+    name: str
+    tally: Tally
+    date_order: str | None = None
+    decimal_mark: str | None = None
+    pinned: Kind | None = None
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    type: ColumnType
+    forms: tuple[Form, ...] = ()  # those that are values of the type
+    nulls: tuple[str, ...] = ()  # words that stand for no value
+    has_strays: bool = False  # cells that are neither
+    choice: str | None = None  # the decimal mark, or the date order
+    unwraps: bool = False
+    evidence: str | None = None
+
+
+def interpret(column: Question, clues: Clues, wanted: Kind | None = None) -> Interpretation:
+    """Read the column as what it looks like or, where a table already has it, as the kind that is wanted."""
+    kind = column.pinned or wanted or natural_kind(column)
+    tally = column.tally
+    if kind in NUMBERS:
+        found = _numbers(column, clues, kind, is_free=not (column.pinned or wanted))
+    elif kind in MOMENTS or kind == "time":
+        found = _dates(column, clues, kind)
+    elif kind == "boolean":
+        found = Interpretation(ColumnType("boolean"), tuple(form for form in tally.forms if _family(form) == "boolean"))
+    else:
+        found = Interpretation(ColumnType(kind))
+    if found.type.kind == "text":
+        why = found.evidence or (None if column.pinned or wanted else _why_text(column))
+        return Interpretation(ColumnType("text", length=tally.length), unwraps=tally.has_wrapped_codes, evidence=why)
+    nulls = tuple(example.cell for form, example in tally.forms.items() if _family(form) == "null")
+    has_strays = tally.is_text or tally.words > 0 or len(found.forms) + len(nulls) < len(tally.forms)
+    return replace(found, type=replace(found.type, length=tally.length), nulls=nulls, has_strays=has_strays)
+
+
+def natural_kind(column: Question) -> Kind:
+    """The family that all cells belong to. Numbers are "decimal" here, until their mark is known."""
+    tally = column.tally
+    values = [form for form in tally.forms if _family(form) not in ("null", "error")]
+    if tally.words or tally.is_text:
+        return "text"
+    if not values:
+        sure = all(isinstance(form, WordForm) and form.meaning == "null" for form in tally.forms)
+        return "empty" if sure else "text"
+    numbers = [form for form in values if isinstance(form, NumberForm)]
+    if len(numbers) == len(values):
+        return _kind_of_numbers(column, numbers)
+    dates = [form for form in values if isinstance(form, DateForm)]
+    kinds = {_family(form) for form in values}
+    if len(proofs(dates, DateForm)) > 1 and not column.date_order:
+        return "text"
+    if kinds == {"date", "timestamp"}:
+        return "timestamp"
+    return next((kind for kind in ("boolean", "time", *MOMENTS) if kinds == {kind}), "text")  # type: ignore[return-value]
+
+
+def _kind_of_numbers(column: Question, forms: list[NumberForm]) -> Kind:
+    styles = {form.style for form in forms}
+    units = {form.unit for form in forms} - {None}
+    named_as_code = _CODE_NAME.search(column.name)
+    if styles == {"date-like"} and not named_as_code and not _AMOUNT_NAME.search(column.name):
+        return "date" if _DATE_NAME.search(column.name) or column.tally.cells > 1 else "decimal"
+    is_code = (
+        "zero-padded" in styles
+        or styles <= {"long", "code-like"}
+        or any(form.style == "code-like" and not form.exponent for form in forms)
+        or (named_as_code and any((form.group or "x") in GAPS for form in forms))
+    )
+    is_mixed = len(units) > 1 or (len(_mark_proofs(column.tally, forms)) > 1 and not column.decimal_mark)
+    return "text" if is_code or is_mixed else "decimal"
+
+
+def _numbers(column: Question, clues: Clues, kind: Kind, is_free: bool) -> Interpretation:
+    examples = {form: example for form, example in column.tally.forms.items() if isinstance(form, NumberForm)}
+    if not column.pinned:
+        examples = {form: example for form, example in examples.items() if form.style != "zero-padded"}
+    choice = _decimal_mark(column, examples, clues)
+    mark = choice.value if choice else "."
+    forms = [form for form in examples if form.proves in (None, mark)]
+    units = sorted({form.unit for form in forms if form.unit})
+    if len(units) > 1:
+        raise Held(f'Column {quoted(column.name)} mixes {" and ".join(units)}. Set its type = "text".', "type")
+    digits = max((form.size(mark)[0] for form in forms), default=0)
+    scale = max((form.size(mark)[1] for form in forms), default=0)
+    if is_free:
+        kind = _smallest_kind(forms, digits, scale)
+        _refuse_day_serials(column, kind, forms)
+    currency = units[0] if units and units != ["%"] else None
+    why = (
+        f"too many digits for a number, up to {digits + scale}"
+        if kind == "text"
+        else choice and f"decimal mark {mark!r}: {choice.why}"
+    )
+    return Interpretation(ColumnType(kind, digits, scale, currency=currency), tuple(forms), choice=mark, evidence=why)
+
+
+def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
+    if any(form.exponent for form in forms) and all(
+        form.exponent or form.digits + form.scale <= 22 and form.digits <= _FLOAT_DIGITS for form in forms
+    ):
+        return "float"
+    if not scale and digits <= _INTEGER_DIGITS:
+        return "integer"
+    is_id = not scale and all(form.style in ("long", "plain") and not (form.group or form.prefix) for form in forms)
+    return "text" if is_id or digits + scale > limits.DECIMAL_DIGITS else "decimal"
+
+
+def _refuse_day_serials(column: Question, kind: Kind, forms: list[NumberForm]) -> None:
+    samples = column.tally.samples
+    if (
+        kind == "integer"
+        and _DATE_NAME.search(column.name)
+        and all(re.fullmatch("4[0-9]{4}", cell) for cell in samples)
+    ):
+        line, cell = column.tally.forms[forms[0]]
+        raise Held(
+            f"Column {quoted(column.name)} is named like a date, and {quoted(cell)} on line {line} may be a "
+            'spreadsheet\'s serial number for one. Set the column\'s type to "date" or "integer".',
+            "type",
+        )
+
+
+def _mark_proofs(tally: Tally, forms: list[NumberForm]) -> set[str]:
+    return proofs(forms, NumberForm) | ({"."} if tally.stored_as_numbers else set())
+
+
+def _decimal_mark(column: Question, examples: Mapping[NumberForm, Example], clues: Clues) -> Choice | None:
+    """None where no number depends on it."""
+    proved = _mark_proofs(column.tally, list(examples))
+    open_forms = [form for form in examples if form.style == "open"]
+    if column.decimal_mark and not column.tally.stored_as_numbers:
+        return Choice(column.decimal_mark, "set")
+    if len(proved) == 1:
+        return Choice(proved.pop(), "the column's own numbers")
+    if not proved and not open_forms:
+        return None
+    if not proved and (choice := clues.decimal_mark({form.mark for form in open_forms})):
+        return choice
+    if proved and not open_forms and len(clues.feed_marks) == 1:
+        return Choice(min(clues.feed_marks), "the feed's earlier files")  # the others are rejects
+    line, cell = min(examples[form] for form in open_forms or examples if form.mark or form.group)
+    doubt = (
+        "is one of numbers with both decimal marks" if proved else "may have a decimal mark or a thousands separator"
+    )
+    raise Held(
+        f'In column {quoted(column.name)}, {quoted(cell)} on line {line} {doubt}. Set decimal_mark to "." or ",".',
+        "decimal_mark",
+    )
+
+
+def _dates(column: Question, clues: Clues, kind: Kind) -> Interpretation:
+    tally = column.tally
+    family = ("date", "timestamp") if kind in ("date", "timestamp") else (kind,)
+    examples = {
+        form: example for form, example in tally.forms.items() if isinstance(form, DateForm) and form.kind in family
+    }
+    choice = _date_order(column, examples, clues)
+    order = choice.value if choice else "dmy"
+    forms: list[Form] = [
+        form for form in examples if form.proves in (None, order) or (order == "ymd" and "%y" in form.pieces)
+    ]
+    if "date" in family:
+        forms += [form for form in tally.forms if isinstance(form, NumberForm) and _is_a_day(form, bool(column.pinned))]
+        kind = "timestamp" if any(form.kind == "timestamp" for form in examples) else kind
+    return Interpretation(
+        ColumnType(kind), tuple(forms), choice=order, evidence=choice and f"date order {order}: {choice.why}"
+    )
+
+
+def _is_a_day(form: NumberForm, serials_too: bool) -> bool:
+    return form.style == "date-like" or (serials_too and form == NumberForm("plain") and form.digits <= 5)
+
+
+def _date_order(column: Question, examples: Mapping[DateForm, Example], clues: Clues) -> Choice | None:
+    """None where no date depends on it."""
+    ordered = [form for form in examples if form.order]
+    if not ordered:
+        return None
+    if column.date_order:
+        return Choice(column.date_order, "set")
+    proved = proofs(ordered, DateForm)
+    open_forms = [form for form in ordered if form.order == "open"]
+    line, cell = min(examples[form] for form in open_forms or ordered)
+    doubt, orders = "may be day-first or month-first", '"dmy" or "mdy"'
+    if len(proved) > 1:
+        doubt = "is one of dates in both orders"
+    elif _reads_better_year_first(column.tally, min(proved, default="dmy")):
+        doubt, orders = "may start with the day or with the year", '"dmy", "mdy" or "ymd"'
+    elif proved:
+        return Choice(proved.pop(), "the column's own dates")
+    elif not open_forms:
+        return None
+    elif choice := clues.date_order(column.tally, ordered):
+        return choice
+    raise Held(
+        f"In column {quoted(column.name)}, the date {quoted(cell)} on line {line} {doubt}. Set date_order to {orders}.",
+        "date_order",
+    )
+
+
+def _reads_better_year_first(tally: Tally, order: str) -> bool:
+    """25-03-14, 25-03-15, 25-03-20 are days of one month, or the same day in three years."""
+    days = [readings(cell) for cell in tally.samples]
+    if not all("ymd" in found and order in found for found in days if found):
+        return False
+    years = {other: {found[other].year for found in days if found} for other in (order, "ymd")}
+    return len(years["ymd"]) <= 2 < len(years[order]) or len(years["ymd"]) == 1 < max(years[order]) - min(years[order])
+
+
+def _family(form: Form) -> str:
+    if isinstance(form, WordForm):
+        return "null" if form.meaning == "maybe null" else form.meaning
+    return form.kind if isinstance(form, DateForm) else "number"
+
+
+def _why_text(column: Question) -> str | None:
+    """The first line that keeps a column of values from having their type."""
+    tally = column.tally
+    seen = sorted((example, form) for form, example in tally.forms.items() if _family(form) not in ("null", "error"))
+    if not seen or (tally.first_word and tally.words >= tally.cells * 0.9):
+        return None
+    culprits = [tally.first_word] if tally.first_word else []
+    for count in range(1, len(seen) + 1):
+        so_far = Tally({form: example for example, form in seen[:count]}, cells=tally.cells)
+        if natural_kind(replace(column, tally=so_far)) == "text":
+            culprits.append(seen[count - 1][0])
+            break
+    return f"text because of {quoted(min(culprits).cell)} on line {min(culprits).line}" if culprits else None

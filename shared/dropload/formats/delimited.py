@@ -1,0 +1,136 @@
+"""Delimited text in blocks.
+
+polars pads short rows and swallows stray quotes in silence, so it only gets the lines that a pattern
+has shown to be plain. Every other line goes through the `Splitter`, which has the rules.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from functools import cache
+from itertools import chain, pairwise
+
+import polars as pl
+
+from dropload import limits
+from dropload.ahead import ahead
+from dropload.formats.lines import TextSheet, for_polars, lines_of, with_line_feeds
+from dropload.formats.records import NO_DELIMITER, splitter_for
+from dropload.formats.rows import UNCLOSED_QUOTE, UNREADABLE, Block, Row, cell_names, frame_of, merged, numbered
+from dropload.profile import Dialect
+from dropload.spelling.patterns import SPACE, literal
+
+_WIDEST_EXACT_PATTERN = 100
+
+
+class DelimitedSheet(TextSheet):
+    def sample(self, first_line: int) -> list[Row]:
+        return splitter_for(self._dialect).rows(self._sample_lines(first_line), first_line, limits.SAMPLE_ROWS)
+
+    def blocks(self, first_line: int, width: int) -> Generator[Block]:
+        parser = _BlockParser(self._dialect, width, first_line)
+        for data, following in pairwise(chain(ahead(self._text.blocks(first_line)), [None])):
+            assert data is not None
+            yield parser.parse(data, is_last=following is None)
+
+
+class _BlockParser:
+    def __init__(self, dialect: Dialect, width: int, first_line: int) -> None:
+        self._dialect, self._width = dialect, width
+        self._delimiter = dialect.delimiter or NO_DELIMITER
+        self._next_line = first_line
+        self._unfinished = b""  # a record whose quoted cell runs on into the next block
+        self._padded = False  # trimming every cell costs as much as parsing it, so it waits for the need
+
+    def parse(self, data: bytes, is_last: bool) -> Block:
+        data = self._unfinished + data
+        prepared = for_polars(data)
+        lines = lines_of(prepared)
+        plain = self._plain(lines)
+        if not plain.all() and lines.filter(~plain).str.contains("\r", literal=True).any():
+            prepared = for_polars(with_line_feeds(data))
+            lines = lines_of(prepared)
+            plain = self._plain(lines)
+        if not self._padded and (~plain).sum() > len(lines) / 50 + 20:
+            self._padded = True
+            plain = self._plain(lines)
+        unterminated = not data.endswith((b"\n", b"\r"))
+        if unterminated:
+            plain[len(lines) - 1] = False
+
+        rows, count = self._split_others(data, lines, plain, is_last)
+        if unterminated and rows:
+            rows[-1].ends_file = True
+        numbers = pl.int_range(self._next_line, self._next_line + len(lines), eager=True)
+        self._next_line += count
+        if not plain.all():
+            numbers, lines = numbers.filter(plain), lines.filter(plain)
+            prepared = for_polars(lines.str.join("\n").cast(pl.Binary).item())
+        frame = numbered(self._cells(prepared), numbers, lines) if len(lines) else frame_of([], self._width)
+        sound = [row for row in rows if self._is_sound(row)]
+        others = [row for row in rows if not self._is_sound(row)]
+        return Block(merged(frame, frame_of(sound, self._width)) if sound else frame, others)
+
+    def _is_sound(self, row: Row) -> bool:
+        return len(row.cells) == self._width and not row.fault and not row.ends_file
+
+    def _split_others(self, data: bytes, lines: pl.Series, plain: pl.Series, is_last: bool) -> tuple[list[Row], int]:
+        """The rows that are not plain, and how many lines are done. Lines inside a record stop being plain."""
+        splitter, rows = splitter_for(self._dialect), list[Row]()
+        raw_lines = cache(lambda: data.splitlines(keepends=True))
+        inside: list[int] = []
+        count, resume, self._unfinished = len(lines), 0, b""
+        for at, text in zip((~plain).arg_true().to_list(), lines.filter(~plain).to_list(), strict=True):
+            if at < resume:
+                continue
+
+            def following(offset: int, start: int = at) -> str | None:
+                return raw_lines()[start + offset].decode() if start + offset < len(lines) else None
+
+            row = splitter.row(text, self._next_line + at, following)
+            if row.fault == UNCLOSED_QUOTE and not is_last:
+                count, self._unfinished = at, b"".join(raw_lines()[at:])
+                inside += range(at, len(lines))
+                break
+            rows.append(row)
+            resume = at + 1 + row.last_line - row.line
+            inside += range(at + 1, resume)
+        if inside:
+            plain.scatter(inside, False)
+        return rows, count
+
+    def _plain(self, lines: pl.Series) -> pl.Series:
+        quote, delimiter = literal(self._dialect.quote or ""), literal(self._delimiter)
+        special = f"\r{UNREADABLE}{quote}" + r"\\" * (self._dialect.escape == "\\")
+        in_delimiter = delimiter * (len(self._delimiter.encode()) > 1)
+
+        def run_of(excluded: str, repeat: str) -> str:
+            if self._padded:
+                return f"[^{excluded}]{'*' if repeat else '+'}"
+            edge = f"[^{excluded}{literal(SPACE)}]"
+            return f"(?:{edge}(?:[^{excluded}]*{edge})?){repeat}"
+
+        field = run_of(special + delimiter, "?" * (self._width > 1))
+        if quote:
+            inner = special + in_delimiter
+            inside = f"(?:[^{inner}]|{quote}{quote})*" if self._padded else run_of(inner, "")
+            field = f"(?:{field}|{quote}{inside}{quote})"
+        if self._width <= _WIDEST_EXACT_PATTERN:
+            return lines.str.contains(f"^{field}(?:{delimiter}{field}){{{self._width - 1}}}$")
+        unquoted = lines.str.replace_all(f"{quote}[^{quote}]*{quote}", "") if quote else lines
+        counted = unquoted.str.count_matches(self._delimiter, literal=True) == self._width - 1
+        return counted & lines.str.contains(f"^{field}(?:{delimiter}{field})*$")
+
+    def _cells(self, prepared: bytes) -> pl.DataFrame:
+        separator = self._delimiter
+        if len(separator.encode()) > 1:
+            prepared, separator = prepared.replace(separator.encode(), NO_DELIMITER.encode()), NO_DELIMITER
+        cells = pl.read_csv(
+            prepared,
+            has_header=False,
+            skip_lines=1,
+            separator=separator,
+            quote_char=self._dialect.quote,
+            schema=dict.fromkeys(cell_names(self._width), pl.String),
+        )
+        return cells.select(pl.all().str.strip_chars(SPACE).replace("", None)) if self._padded else cells

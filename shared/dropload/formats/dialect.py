@@ -1,0 +1,149 @@
+"""Which delimiter and quote split a sample into the most table-like rows."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import prod
+
+from dropload.feeds import Settings
+from dropload.formats.fixed import cut_lines, detect_widths
+from dropload.formats.records import splitter_for
+from dropload.formats.rows import UNREADABLE, Row
+from dropload.profile import Dialect
+from dropload.spelling.looks import FIGURES, TEXT, is_rule, look_of, shape_of
+
+SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
+
+_USUAL = (",", ";", "\t", "|")
+_IN_VALUES = " .-_/:@+&=#*'\\?()[]{}<>’–"  # as likely inside a value as between two
+_ONE_COLUMN = 0.42  # the score to beat
+_ROWS, _CELLS = 200, 240  # how much each candidate is judged on
+_PUNCTUATION_RUN = re.compile(r"""[^\w\s"'.(),\-]{2,5}|\t\|\t|(?<=\S) [-|] (?=\S)""")
+_MISSPLIT = re.compile(r"""^["',;]|["',;]$|[\t|^~`\x01-\x1f]|[,;]\S|\S[!$%#*¦§]\S|\S   +\S""")
+
+
+def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, list[str]]:
+    """The dialect, and the evidence for it."""
+    if settings.widths:
+        return Dialect(widths=tuple(settings.widths[:-1]) or None), ["widths: set"]
+    lines = lines[settings.skip_lines or 0 :]
+    hint = SEP_LINE.fullmatch(lines[0].rstrip("\r\n")) if lines else None
+    if settings.delimiter is not None or hint:
+        delimiter = hint[1] if hint and settings.delimiter is None else settings.delimiter
+        dialect, _ = _best_quoting(lines, delimiter or None, settings)
+        return dialect, [f"delimiter {delimiter!r}: {'the sep= line' if settings.delimiter is None else 'set'}"]
+
+    best, top, why = None, _ONE_COLUMN, "one column: no delimiter splits the lines into a better table"
+    for delimiter, prior in _delimiters(lines):
+        if prior > top:
+            dialect, evidence = _best_quoting(lines, delimiter, settings)
+            if (score := prior * prod(evidence.values())) > top:
+                best, top, why = dialect, score, f"delimiter {delimiter!r}: {_told(evidence)}"
+    if top < 0.9 and (widths := detect_widths(lines[:_ROWS])):
+        dialect = Dialect(widths=widths, gutters=True)
+        evidence = _evidence(cut_lines(lines[:_ROWS], 1, dialect), None)
+        if 0.9 * prod(evidence.values()) > top:
+            best, why = dialect, f"fixed width: {_told(evidence)}"
+    return best or _best_quoting(lines, None, settings)[0], [why]
+
+
+def _delimiters(lines: Sequence[str]) -> list[tuple[str, float]]:
+    """Candidates with the most that each can score, the likeliest first."""
+    text = [line[:2000].rstrip("\r\n") for line in lines[:_ROWS] if not line.isspace()]
+    seen = Counter(character for line in text for character in set(line))
+    marks = [c for c, _ in seen.most_common() if unicodedata.category(c)[0] in "PSZC" and c not in f'"\f{UNREADABLE}']
+    runs = Counter(run for line in text[-20:] for run in set(_PUNCTUATION_RUN.findall(line)) if run.strip(";"))
+    least = min(len(text), 2)
+    candidates = [(run, 1.01) for run, count in runs.most_common(3) if count >= max(least, len(text[-20:]) / 3)]
+    candidates += [(mark, 1.0) for mark in _USUAL if seen[mark]]
+    rare = [mark for mark in marks if mark not in _USUAL and seen[mark] >= least]
+    candidates += [(mark, 0.8 if mark in _IN_VALUES else 0.97) for mark in rare[:12]]
+    return sorted(candidates, key=lambda candidate: -candidate[1])
+
+
+def _best_quoting(lines: Sequence[str], delimiter: str | None, settings: Settings) -> tuple[Dialect, dict[str, float]]:
+    judged = []
+    for dialect in _quotings(lines, delimiter):
+        quote = dialect.quote if settings.quote is None else settings.quote or None
+        escape = settings.escape or (dialect.escape if dialect.escape == "\\" else quote)
+        dialect = replace(dialect, quote=quote, escape=escape)
+        judged.append((dialect, _evidence(splitter_for(dialect).rows(lines, 1, _ROWS), delimiter)))
+    return max(judged, key=lambda pair: round(prod(pair[1].values()), 3))
+
+
+def _quotings(lines: Sequence[str], delimiter: str | None) -> Iterator[Dialect]:
+    """Double quotes, doubled, come first and win ties. The others are tried where the text shows them."""
+    text, edge = "".join(lines[:_ROWS]), re.escape(delimiter or "\n")
+
+    def wraps_a_field(quote: str) -> bool:
+        field = rf"(?:^|{edge}) *{quote}(?:[^{quote}]|{quote}{quote})*+{quote} *(?:{edge}|\r|$)"
+        return quote in text and re.search(field, text, re.MULTILINE) is not None
+
+    for quote in "\"'":
+        if quote != delimiter and (quote == '"' or wraps_a_field(quote)):
+            yield Dialect(delimiter=delimiter, quote=quote, escape=quote)
+            if f"\\{quote}" in text or (delimiter and f"\\{delimiter}" in text):
+                yield Dialect(delimiter=delimiter, quote=quote, escape="\\")
+    # "Big" Tom is text in a file that never quotes, but one such row among quoted fields is damage.
+    speech = re.findall(rf'(?:^|{edge})"[^"\r\n]*"[^"\r\n]', text, re.MULTILINE) if '"' in text else []
+    if len(speech) >= (2 if delimiter in (",", ";") else 1) and not wraps_a_field('"'):
+        yield Dialect(delimiter=delimiter)
+
+
+def _evidence(sample: list[Row], delimiter: str | None) -> dict[str, float]:
+    """Each piece is a share, and the score is their product."""
+    rows = [row for row in sample if row.text.strip() and not is_rule(row.text)]
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and not row.fault)
+    if not widths:
+        return {"sound quotes": (1 - sum(bool(row.fault) for row in rows) / max(len(rows), 1)) * 0.1}
+    width = max(widths, key=lambda size: (widths[size] * min(size, 4), size))
+    places = [at for at, row in enumerate(rows) if len(row.cells) == width and not row.fault]
+    table, span = [rows[at] for at in places], rows[places[0] : places[-1] + 1]
+    split = sum(len(row.cells) > 1 and not row.fault for row in rows)
+    judged = table[:3] + table[3 :: max(1, len(table) * min(width, 30) // _CELLS)]
+    cells = [(cell, row) for row in judged for cell in row.cells[:30] if cell]
+    inner = [row.cells[1:-1] for row in judged]
+    return {
+        "rows of one width": (len(table) + 0.7 * sum(1 < len(row.cells) != width and not row.fault for row in span))
+        / len(span),
+        "lines that it splits": (split / len(rows)) ** (0.15 if any(row.has_figures for row in judged) else 0.5),
+        "sound quotes": 1 - sum(bool(row.fault) for row in rows) / len(rows) / 2,
+        "whole cells": sum(_wholeness(cell, row) for cell, row in cells) / len(cells) if cells else 0.5,
+        "columns in use": 0.8 if width > 2 and not any(cell for row in inner for cell in row[::2]) else 1,
+        "values left whole": 0.3
+        if delimiter and _cuts_values(delimiter, rows[: places[0]], judged, len(rows) - split)
+        else 1,
+    }
+
+
+def _wholeness(cell: str, row: Row) -> float:
+    if look_of(cell) != TEXT or not _MISSPLIT.search(cell):
+        return 1
+    return 1 if f'"{cell[:20]}' in row.text or f"'{cell[:20]}" in row.text else 0.5
+
+
+def _cuts_values(delimiter: str, above: list[Row], table: list[Row], unsplit: int) -> bool:
+    """Whether the "delimiter" is a part of one column's values: 1,5 or 2027-01-02 or Smith, Jo."""
+    first, below = table[0], table[1:]
+    typed = [
+        at for at in range(min(len(first.cells), 30)) if sum(row.look(at) in FIGURES for row in below) > len(below) / 2
+    ]
+    if typed and not first.has_figures and len(first.filled) > 1:
+        return False  # labels above figures
+    if all(look_of(row.text.strip()) in FIGURES or shape_of(row.text) in ("email", "link") for row in table):
+        return (
+            delimiter not in (",", " ") or (len(first.cells) == 2 and unsplit > 0) or (bool(above) and delimiter == " ")
+        )
+    if delimiter in _IN_VALUES or delimiter.strip() in _IN_VALUES and delimiter not in _USUAL:
+        all_figures = len(typed) == len(first.cells) and len(below) > 0
+        return not (all_figures and delimiter == " " or not unsplit and delimiter not in " .-_'’" and len(below) > 0)
+    is_prose = all(row.text.count(f"{delimiter} ") == len(row.cells) - 1 for row in table)
+    return not typed and unsplit > 0 and (is_prose or not below) and len(first.cells) < 4 and (bool(above) or not below)
+
+
+def _told(evidence: dict[str, float]) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in evidence.items())

@@ -1,0 +1,112 @@
+"""HTML tables, which many systems export under the name .xls. A row's "line" is its number in its table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from itertools import zip_longest
+
+import polars as pl
+
+from dropload import limits
+from dropload.errors import Held
+from dropload.formats.grid import GridSheet
+from dropload.formats.rows import UNREADABLE
+from dropload.formats.text import Text
+
+
+@dataclass
+class _Table:
+    rows: list[list[str]] = field(default_factory=list)
+    cell: list[str] | None = None  # the text so far of the cell that is open
+    spans: tuple[int, int] = (1, 1)
+    from_above: dict[int, tuple[str, int]] = field(default_factory=dict)  # column: text, last row
+
+
+def html_sheets(text: Text) -> list[GridSheet]:
+    parser, size = _TableParser(), 0
+    for block in text.blocks():
+        if (size := size + len(block)) > limits.WORKBOOK_BYTES:
+            raise Held(f"The HTML file is larger than the limit of {limits.WORKBOOK_BYTES // limits.MB} MB.")
+        if UNREADABLE.encode() in block:
+            raise Held(f"The HTML has bytes that do not decode as {text.encoding}. Set encoding.", "encoding")
+        try:
+            parser.feed(block.decode())
+        except AssertionError as error:  # how html.parser reports a malformed declaration
+            raise Held(f"The HTML is damaged: {error}.") from None
+    if parser.open:
+        raise Held("The HTML is truncated: it stops inside a table. Have it sent again.")
+    tables = [table.rows for table in parser.tables if any(map(any, table.rows))]
+    if not tables:
+        raise Held("This file is an HTML page with no table in it. A failed download often leaves one.")
+    if sum(len(rows) * max(map(len, rows)) for rows in tables) > limits.WORKBOOK_CELLS:
+        raise _too_large()
+    return [
+        GridSheet(f"table {number}", [pl.Series(column, dtype=pl.String) for column in zip_longest(*rows)])
+        for number, rows in enumerate(tables, 1)
+    ]
+
+
+class _TableParser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: list[_Table] = []
+        self.open: list[_Table] = []
+        self._cells = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "table":
+            self.tables.append(_Table())
+            self.open.append(self.tables[-1])
+        if not self.open:
+            return
+        table = self.open[-1]
+        if tag in ("tr", "td", "th"):
+            self._close_cell(table)
+            if tag == "tr" or not table.rows:
+                table.rows.append([])
+                self._add(table, [])
+            if tag != "tr":
+                table.cell, table.spans = [], (_span(attrs, "rowspan"), _span(attrs, "colspan"))
+        elif tag in ("br", "p", "div") and table.cell:
+            table.cell.append("\0")
+
+    def handle_endtag(self, tag: str) -> None:
+        if self.open and tag in ("td", "th", "tr", "table"):
+            self._close_cell(self.open.pop() if tag == "table" else self.open[-1])
+
+    def handle_data(self, data: str) -> None:
+        if self.open and self.open[-1].cell is not None and not self.cdata_elem:
+            self.open[-1].cell.append(data)
+
+    def _close_cell(self, table: _Table) -> None:
+        if table.cell is None:
+            return
+        text = "\n".join(" ".join(line.split()) for line in "".join(table.cell).split("\0"))
+        down, across = table.spans
+        cells = [text, *[""] * (across - 1)]
+        if down > 1:
+            last = len(table.rows) + down - 1
+            table.from_above |= {at: (cell, last) for at, cell in enumerate(cells, len(table.rows[-1]))}
+        table.cell = None
+        self._add(table, cells)
+
+    def _add(self, table: _Table, cells: list[str]) -> None:
+        """Add cells to the last row, and after them those that reach down from the rows above."""
+        row = table.rows[-1]
+        before = len(row)
+        row += cells
+        while (above := table.from_above.get(len(row))) and above[1] >= len(table.rows):
+            row.append(above[0])
+        self._cells += len(row) - before
+        if len(row) > limits.COLUMNS or self._cells > limits.WORKBOOK_CELLS:
+            raise _too_large()
+
+
+def _span(attributes: list[tuple[str, str | None]], name: str) -> int:
+    value = (dict(attributes).get(name) or "").strip()[:5]
+    return max(1, int(value)) if value.isdecimal() else 1
+
+
+def _too_large() -> Held:
+    return Held(f"The HTML tables pass the limit of {limits.COLUMNS:,} columns or {limits.WORKBOOK_CELLS:,} cells.")

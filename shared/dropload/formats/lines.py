@@ -1,0 +1,44 @@
+"""What delimited and fixed-width sheets share: a text whose blocks polars sees as lines."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from dropload.formats.text import Text
+from dropload.profile import Dialect
+
+_LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+class TextSheet:
+    name = None
+    stored_as_numbers = frozenset[int]()
+
+    def __init__(self, text: Text, dialect: Dialect, evidence: list[str]) -> None:
+        self._text = text
+        self._dialect = dialect
+        self.evidence = evidence
+
+    @property
+    def dialect(self) -> Dialect:
+        return replace(self._dialect, encoding=self._text.encoding.removesuffix("-sig"))
+
+    def _sample_lines(self, first_line: int) -> list[str]:
+        return self._text.head if first_line == 1 else self._text.lines_from(first_line)
+
+
+def for_polars(block: bytes) -> bytes:
+    """The block after an empty first line: polars takes some first bytes for a zlib header."""
+    return b"\n" + block
+
+
+def with_line_feeds(block: bytes) -> bytes:
+    """polars does not end a line at a lone CR."""
+    return _LONE_CR.sub(b"\n", block)
+
+
+def lines_of(prepared: bytes) -> pl.Series:
+    return pl.read_lines(prepared).to_series()[1:]

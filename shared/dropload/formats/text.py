@@ -1,0 +1,153 @@
+"""Bytes in any encoding to blocks of whole lines in UTF-8."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import cached_property
+from itertools import chain
+
+import chardet
+
+from dropload import limits
+from dropload.errors import Held
+from dropload.formats.archives import Opener
+from dropload.formats.rows import UNREADABLE
+
+_MARK_UNREADABLE = "dropload.mark"
+_STRETCH = 200_000  # what chardet reads
+_HEAD_START = 0.004  # Windows-1252 wins near-ties: on a word or two, chardet reads £5 as Ł5
+_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_CTRL_Z = re.compile(rb"\x1a+(?![^\r\n])|(?<![^\r\n])\x1a+")
+
+
+def _mark_unreadable(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(f"{UNREADABLE}\\x{byte:02x}" for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(_MARK_UNREADABLE, _mark_unreadable)
+
+
+class Text:
+    def __init__(self, open_file: Opener, encoding: str | None) -> None:
+        self._open_file = open_file
+        self._encoding = encoding
+
+    @property
+    def encoding(self) -> str:
+        """Final once all blocks are read: a file is taken for UTF-8 for as long as it is ASCII."""
+        return self._encoding or "utf-8"
+
+    @cached_property
+    def head(self) -> list[str]:
+        return self.lines_from(1)
+
+    def lines_from(self, first_line: int) -> list[str]:
+        """A sample of lines, each with its line end."""
+        lines: list[str] = []
+        size = 0
+        with closing(self.blocks(first_line, limits.SAMPLE_BYTES)) as blocks:
+            for line in chain.from_iterable(block.splitlines(keepends=True) for block in blocks):
+                lines.append(line.decode())
+                size += len(line)
+                if len(lines) >= limits.SAMPLE_ROWS * 3 or size > limits.SAMPLE_BYTES * (1 if len(lines) > 40 else 16):
+                    break
+        return lines
+
+    def blocks(self, first_line: int = 1, size: int | None = None) -> Generator[bytes]:
+        size = size or limits.BLOCK_BYTES
+        with self._open_file() as file:
+            start = file.read(size)
+            if self._encoding is None and (start.startswith(_BOMS) or _looks_wide(start[:4096])):
+                self._encoding = "utf-8" if start.startswith(codecs.BOM_UTF8) else _detect(start[:4096])
+            chunks = chain([start], iter(lambda: file.read(size), b""))
+            if "\n".encode(self.encoding.removesuffix("-sig")) == b"\n":
+                blocks = self._decoded(_whole_lines(chunks))
+            else:
+                blocks = _whole_lines(_transcoded(chunks, self.encoding))
+            yield from _from_line(first_line, filter(None, map(_without_padding, blocks)))
+
+    def _decoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        for block in blocks:
+            if block.isascii() and not self.encoding.startswith(("iso2022", "utf-7")):
+                yield block
+                continue
+            waiting = [block]
+            if self._encoding is None:
+                first = re.search(rb"[\x80-\xff]", block).start()  # type: ignore[union-attr]
+                stretch = block[max(block.rfind(b"\n", 0, first) + 1, first - 1000) :]
+                while len(stretch) < _STRETCH and (more := next(blocks, None)):
+                    waiting.append(more)
+                    stretch += more
+                self._encoding = _detect(_telling_part(stretch))
+            for data in waiting:
+                text = data.decode(self._encoding, _MARK_UNREADABLE)
+                yield data if self._encoding == "utf-8" and UNREADABLE not in text else text.encode(errors="replace")
+
+
+def _detect(sample: bytes) -> str:
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    scores = {codecs.lookup(guess["encoding"]).name: guess["confidence"] for guess in guesses if guess["encoding"]}
+    if not scores:
+        raise Held("This file is binary data, not text in any usual encoding. If it is text, set encoding.", "encoding")
+    return max(scores, key=lambda name: scores[name] + _HEAD_START * (name == "cp1252"))
+
+
+def _telling_part(stretch: bytes) -> bytes:
+    """Leave out what misleads chardet: control bytes, and a few broken lines in what is otherwise UTF-8."""
+    lines = stretch[:_STRETCH].translate(bytes(b if b > 31 or b in b"\t\r\n" else 32 for b in range(256))).splitlines()
+    if len(stretch) > _STRETCH and len(lines) > 1:
+        lines.pop()
+    broken = {line for line in lines if not line.isascii() and line.decode(errors="ignore").encode() != line}
+    sound = [line for line in lines if line not in broken]
+    mostly_utf8 = sum(not line.isascii() for line in sound) >= len(lines) - len(sound)
+    return b"\n".join(sound if mostly_utf8 else lines)
+
+
+def _looks_wide(start: bytes) -> bool:
+    """UTF-16 with no BOM has NULs at every other byte; padding has them in runs."""
+    even, odd = start[0::2].count(0), start[1::2].count(0)
+    return abs(even - odd) > max(2, len(start) / 8)
+
+
+def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    try:
+        yield from (text.encode(errors="replace") for text in codecs.iterdecode(chunks, encoding, _MARK_UNREADABLE))
+    except UnicodeError as error:
+        raise Held(f"The file is not in {encoding}: {error}.", "encoding") from None
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        end = chunk.rfind(b"\n") + 1
+        end = max(end, chunk.rfind(b"\r", end, -1) + 1)  # a last CR may be half of a CRLF
+        if end:
+            yield b"".join((rest, memoryview(chunk)[:end]))
+            rest = chunk[end:]
+        elif len(rest := rest + chunk) > limits.LINE_BYTES and len(rest := rest.rstrip(b"\0")) > limits.LINE_BYTES:
+            raise Held(f"A line is longer than the limit of {limits.LINE_BYTES // limits.MB} MB.")
+    if rest:
+        yield rest
+
+
+def _without_padding(block: bytes) -> bytes:
+    block = block.removeprefix(codecs.BOM_UTF8)
+    if b"\0" in block:
+        block = block.replace(b"\0", b"")
+    return _CTRL_Z.sub(b"", block) if b"\x1a" in block else block
+
+
+def _from_line(first_line: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    to_skip = first_line - 1
+    while to_skip and (block := next(blocks, None)):
+        lines = block.splitlines(keepends=True)
+        if len(lines) > to_skip:
+            yield b"".join(lines[to_skip:])
+        to_skip = max(0, to_skip - len(lines))
+    yield from blocks

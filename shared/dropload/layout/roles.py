@@ -1,0 +1,172 @@
+"""What one row is, judged by itself. `walk.py` settles the doubtful ones by what follows them."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+import polars as pl
+
+from dropload.formats.rows import Row
+from dropload.layout import keywords
+from dropload.layout.table import Table
+from dropload.layout.trailer import TAG
+from dropload.spelling.looks import COMMON_FIGURE, DATE, FIGURES, TEXT, is_rule, look_of, shape_of
+
+
+class Judge:
+    def __init__(self, table: Table) -> None:
+        self.table, self.body = table, table.body
+        self._headers = {_folded(row) for row in table.header}
+        self._titles = {_without_numbers(row) for row in table.above if row.filled and row not in table.header}
+        starts = {row.cells[self.body.key] for row in self.body.rows}
+        self.record_type = starts.pop() if len(starts) == 1 and len(self.body.used) > 1 else None
+        self._hashes_are_data = any(row.label.startswith("#") for row in self.body.rows[:3])
+        self._text_columns = [at for at in self.body.used if self.body.kinds[at] == TEXT]
+
+    @cached_property
+    def suspect(self) -> pl.Expr:
+        """Picks out the few rows that are worth a closer look. All others are data."""
+        body, width = self.body, self.table.width
+        if not body.rows or body.width != width and body.key >= width:
+            return pl.first().is_not_null()
+        key = pl.col(f"c{body.key}")
+        firsts = list({row.cell(body.key) for row in self.table.above[-20:]} - {""})
+        tests = [
+            key.is_in(firsts),
+            key.str.contains(f"(?:{keywords.TOTAL})|(?:{keywords.NOTE})|(?:{TAG})|^[-=_~]{{2}}"),
+        ]
+        if body.key in body.typed and len(body.used) > 1:
+            tests = []  # a label in the key column fails as an anchor
+        if self.record_type:
+            tests.append(key.ne_missing(self.record_type))
+        tests += [
+            pl.col(f"c{at}").str.contains(keywords.TOTAL) for at in self._text_columns[:2] if body.key < at < width
+        ]
+        fullest = [at for at in body.typed if at < width and body.fills[at] >= max(body.fills[n] for n in body.typed)]
+        anchors = {*fullest[-1:], body.key if body.key in body.typed else fullest[0]} if fullest else set()
+        tests += [~pl.col(f"c{at}").str.contains(COMMON_FIGURE).fill_null(False) for at in anchors]
+        labels = [pl.col(f"c{at}").is_null() for at in {body.key, *self._text_columns[:3]} if at < width]
+        filled = pl.sum_horizontal(pl.col(r"^c\d+$").is_not_null())
+        return pl.any_horizontal(*tests, pl.all_horizontal(labels), filled < max(1, body.least_fill)).fill_null(False)
+
+    def noise(self, row: Row) -> str | None:
+        """Why the row is provably no data, wherever it stands."""
+        if not row.filled:
+            return None if row.fault else "empty"
+        if is_rule(row.text) and (len(self.body.used) > 1 or len(row.text) > 3):
+            return "rule"
+        if _folded(row) in self._headers:
+            return "repeated header"
+        agree, clash = self.body.agreement(row)
+        if agree > clash and self.fits(row) or len(self.body.used) == 1 and not clash:
+            return None
+        if (
+            _without_numbers(row) in self._titles
+            and row is not self.table.first_section
+            and not self.table.has_sections
+        ):
+            return "page title"
+        if keywords.has_page_number(row.text) and (len(row.filled) <= 2 or _without_numbers(row) in self._titles):
+            return "page title"
+        is_comment = row.text.startswith(("#", "//")) and not self._hashes_are_data and agree <= clash
+        return "comment" if is_comment and (clash or not self.fits(row) or len(row.filled) == 1) else None
+
+    def fits(self, row: Row) -> bool:
+        spills = any(row.cells[self.table.width :])
+        return not row.fault and len(row.cells) in self.table.widths and not spills
+
+    def is_data(self, row: Row, after_gap: bool) -> bool:
+        """Whether the row is data whatever follows it."""
+        if (
+            not self.fits(row)
+            or re.match(TAG, row.label)
+            or self.record_type not in (None, row.label)
+            and len(row.label) <= 2
+        ):
+            return False
+        agree, clash = self.body.agreement(row)
+        sparse = self.body.is_sparse(row)
+        if keywords.is_note(row.label):
+            return bool(agree) and not (clash or sparse or self.body.misses_shapes(row))
+        if sparse and after_gap:
+            return False
+        return agree > clash or not (clash or sparse or self.body.typed)
+
+    def may_be_data(self, row: Row) -> bool:
+        """Whether a doubtful row is data, given that data follows it."""
+        if not self.fits(row):
+            return False
+        agree, clash = self.body.agreement(row)
+        if len(row.filled) == 1 < len(self.body.used):
+            wordy_column = any(keywords.is_prose(other.cell(row.filled[0])) for other in self.body.rows)
+            is_remark = keywords.is_prose(row.label) and not wordy_column
+            return bool(agree) or not (clash or is_remark or self.body.misses_shapes(row) or len(row.cells) == 1)
+        return clash < 2 or agree > 0
+
+    def resembles_data(self, row: Row) -> bool:
+        """Whether a row that cannot load is a damaged data row, rather than a footer."""
+        agree, clash = self.body.agreement(row)
+        if keywords.is_note(row.label) and not (agree > 1 and not clash):
+            return False
+        if agree > clash or (agree and len(row.filled) >= self.body.least_fill):
+            return True
+        words = re.split(r"[\s,;|]+", row.text.strip('" '))
+        key = self.body.key
+        starts_alike = (
+            look_of(words[0]) in FIGURES
+            if key in self.body.typed
+            else shape_of(words[0]) == self.body.shapes.get(key, "")
+        )
+        return starts_alike and not self.fits(row) and sum(look_of(word) in FIGURES for word in words[:12]) > 1
+
+    def is_labels(self, row: Row, after_gap: bool) -> bool:
+        """Whether the row may be another table's header."""
+        cells = [row.cells[at] for at in row.filled]
+        if (
+            row.fault
+            or len(set(cells)) < 2
+            or keywords.is_note(row.label)
+            or row.filled[0] > self.body.key
+            and not after_gap
+        ):
+            return False
+        if row.has_figures and not self.body.is_scale(row):
+            return False
+        known = {cell.casefold() for upper in self.table.header for cell in upper.cells}
+        shared = sum(cell.casefold() in known for cell in cells) / len(cells)
+        return after_gap or shared >= 0.5 or keywords.header_words(row) >= 0.5
+
+    def total_label(self, row: Row) -> str | None:
+        """How strongly the row claims to be a total: "bare", "evident" or "possible"."""
+        words = [row.cells[at] for at in row.filled if row.looks[at] in (TEXT, DATE)]
+        if not row.has_figures or len(self.body.used) < 2:
+            return None
+        if not words:
+            return "possible" if not row.cell(self.body.key) else None
+        if not any(keywords.is_total_label(word) for word in words[:3]):
+            return None
+        if keywords.is_bare_total(row.label) and len(words) == 1:
+            return "bare"
+        lacks_text = len(words) < sum(
+            self.body.fills[at] > 0.9 for at in self.body.used if self.body.kinds[at] in (TEXT, DATE)
+        )
+        odd_key = self.body.kinds[self.body.key] != TEXT or self.body.key in self.body.shapes
+        in_key = keywords.is_total_label(row.cell(self.body.key))
+        return "evident" if (in_key and odd_key) or (lacks_text and not row.cell(self.body.key)) else "possible"
+
+    def fault(self, row: Row) -> str:
+        if row.fault:
+            return row.fault
+        if not self.fits(row):
+            count, width = len(row.cells), self.table.width
+            return f"too {'many' if count > width else 'few'} fields: {count} where the table has {width}"
+        return "a line among the data that does not look like a row"
+
+
+def _folded(row: Row) -> tuple[str, ...]:
+    return tuple(row.cells[at].casefold() for at in row.filled)
+
+
+def _without_numbers(row: Row) -> str:
+    return re.sub(r"[\d\W]+", " ", row.text[:300]).strip() or row.text

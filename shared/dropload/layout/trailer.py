@@ -1,0 +1,79 @@
+"""A trailer's record count and sum, and whether the file bears them out."""
+
+from __future__ import annotations
+
+import re
+from itertools import product
+
+from dropload.errors import Held, quoted
+from dropload.formats.rows import Row
+from dropload.layout.sums import Sums
+from dropload.spelling.numbers import COMPACT_DATE
+
+TAG = r"(?i)^(?:trl|trlr|trailer|ftr|footer|eof)$"
+_SHORT_TAG = re.compile(r"T|TR|F|Z|9+", re.IGNORECASE)
+_COUNT = r"(\d{1,3}(?:[,.' ]\d{3})+|\d{1,15})(?![\d:/-]|[.,]\d)"
+_THINGS = r"(?:data |detail )?(?:rows?|records?|lines|recs|zeilen|datensätze)(?:\(s\))?"
+_DONE = r"(?:affected|selected|returned|exported|extracted|written|processed|sent|read|found|listed|total|in (?:total|set|file))"
+_COUNTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:^|[|*(-] ?|total:? |report\W+|file\W+){_COUNT} {_THINGS}(?: {_DONE})?\W*(?:$|\|)",
+        rf"(?:^\W*|\||[,;.*-] )(?:total |number of |no\.? of |anzahl )?{_THINGS}(?: {_DONE})?[ :=|]+{_COUNT}\W*(?:$|\||[a-z]+ ?\w*[:=])",
+        rf"(?:row|record|line|rec|detail)s?[ _]?(?:count|cnt)[ :=|]+{_COUNT}",
+        rf"^\W*(?:total )?count[ :=|]+{_COUNT}\W*(?:$|\|)",
+    )
+]
+_SUM = re.compile(r"(?:(?:control|hash|batch)[ _]total|total[ _]amount|amount[ _]total|\bsum)[ :=|]+([^|a-z ]+)", re.I)
+_RUN_TOGETHER = re.compile(r"(?:trl|trailer|eof)[ :]*(\d{1,15})", re.IGNORECASE)
+
+
+def is_trailer(row: Row, record_type: str | None) -> bool:
+    """`record_type` is the first cell of the data rows, where they all start alike."""
+    return _is_tagged(row, record_type) or any(pattern.search(_text(row)) for pattern in _COUNTS)
+
+
+def check_trailer(row: Row, record_type: str | None, sums: Sums, rejected: int, other_lines: list[int]) -> str | None:
+    """What the trailer confirms, if anything. `other_lines` are numbers of lines that its count may include."""
+    text, tagged = _text(row), _is_tagged(row, record_type)
+    fields = [row.cells[at] for at in row.filled[1:]] if tagged else []
+    counts = [found[1] for pattern in _COUNTS if (found := pattern.search(text))]
+    counts = counts or _RUN_TOGETHER.findall(text) or [f for f in fields if re.fullmatch(_COUNT, f)]
+    declared = [int(re.sub(r"\D", "", count)) for count in counts if not re.match(f"{COMPACT_DATE}(\\d{{6}})?$", count)]
+    arrived = sums.rows + rejected
+    allowed = {arrived + sum(extra) for extra in product(*((0, lines) for lines in other_lines))}
+    if declared and not allowed.intersection(declared):
+        raise _mismatch(row, f"declares a record count of {declared[0]:,}, but {arrived:,} rows arrived")
+
+    amounts = _SUM.findall(text) or [
+        field for field in fields if field not in counts and re.search(r"[.,]\d\d?$", field)
+    ]
+    figures = [figure for amount in amounts if (figure := sums.figure(amount.rstrip(",;")))]
+    totals = sums.now().sums if figures and not rejected else []  # a rejected row's amount is unknown
+    # Mainframes write sums in cents, with no decimal mark.
+    if totals and not any(
+        abs(f.value - t * scale) < 0.51 * 10.0**-f.scale + abs(t) * 1e-11
+        for f in figures
+        for t in totals
+        for scale in (1, 100)
+    ):
+        raise _mismatch(row, f"declares a sum of {quoted(amounts[0])}, but no column adds up to it")
+    confirmed = ["record count"] * bool(declared) + ["sum"] * bool(totals)
+    return f"trailer on line {row.line}: the rows bear out its {' and '.join(confirmed)}" if confirmed else None
+
+
+def _is_tagged(row: Row, record_type: str | None) -> bool:
+    if re.match(TAG, row.label) or _RUN_TOGETHER.fullmatch(row.label):
+        return True
+    return bool(_SHORT_TAG.fullmatch(row.label)) and record_type not in (None, row.label)
+
+
+def _text(row: Row) -> str:
+    return "|".join(row.cells[at][:200] for at in row.filled[:12])
+
+
+def _mismatch(row: Row, what: str) -> Held:
+    return Held(
+        f"The trailer on line {row.line} {what}. Have the file sent again, or set check_complete = false.",
+        "check_complete",
+    )

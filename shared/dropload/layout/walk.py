@@ -1,0 +1,293 @@
+"""One table's blocks to its data rows, with an account of every other line.
+
+A doubtful row waits. If data follows, it stood between data rows and is never dropped: it is data, a
+section heading or a reject. If nothing follows, it may be a footer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from heapq import merge
+
+import polars as pl
+
+from dropload.errors import Held, quoted
+from dropload.feeds import Settings
+from dropload.formats.rows import LAST_LINE, LINE, UNCLOSED_QUOTE, Block, Row, frame_of, merged, rows_of
+from dropload.layout import keywords
+from dropload.layout.account import Rejects, Skips
+from dropload.layout.body import Body
+from dropload.layout.roles import Judge
+from dropload.layout.sums import Sums
+from dropload.layout.table import Table, is_heading
+from dropload.layout.trailer import check_trailer, is_trailer
+from dropload.profile import Reject
+from dropload.spelling.looks import FIGURES, TEXT
+
+SECTION = "_section"
+_LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
+
+
+@dataclass(frozen=True)
+class _Doubt:
+    row: Row
+    after_gap: bool
+
+
+class _NextTable(Exception):
+    pass
+
+
+class Walk:
+    def __init__(self, table: Table, sheet: str | None, settings: Settings, frames_are_kept: bool = False) -> None:
+        self._table, self._sheet, self._settings = table, sheet, settings
+        self._judge = Judge(table)
+        self._sums = Sums(table.body, settings.decimal_mark, frames_are_kept)
+        self._doubts: list[_Doubt] = []
+        self._accepted: list[Row] = []
+        self._early_totals: list[Row] = []
+        self._sections = [(0, table.first_section.label if table.first_section else None)]
+        self._after_gap = False
+        self._noise: list[tuple[Row, str]] = []  # since the first doubt: it may belong to the next table
+        self.skips, self.rejects = Skips(), Rejects()
+        self.evidence: list[str] = []
+        self.first_data_line: int | None = None
+        self.last_data_line: int | None = None
+        self.last_line = table.body_line - 1
+        self.next_table_line: int | None = None
+        self.incomplete: Held | None = None
+
+    @property
+    def rows(self) -> int:
+        return self._sums.rows
+
+    def frames(self, blocks: Iterable[Block]) -> Generator[pl.DataFrame]:
+        for row in self._table.above:
+            if not any(row.line == upper.line for upper in self._table.header):
+                is_section = row is self._table.first_section
+                self._skip(row, "section heading" if is_section else "title" if row.filled else "empty")
+        plain = frame_of([], self._table.width)
+        try:
+            for block in blocks:
+                suspect = block.frame.select(self._judge.suspect).to_series()
+                plain = block.frame.filter(~suspect) if suspect.any() else block.frame
+                self._step(
+                    plain, list(merge(rows_of(block.frame.filter(suspect)), block.others, key=lambda row: row.line))
+                )
+                yield from self._finished(plain)
+                plain = plain.clear()
+            self._look_for_next_table(data_follows=False)
+        except _NextTable:
+            plain = plain.filter(pl.col(LINE) < self.next_table_line)
+        self._close()
+        yield from self._finished(plain)
+
+    def _step(self, plain: pl.DataFrame, rows: list[Row]) -> None:
+        self._sums.enter(plain)
+        places = plain[LINE].search_sorted(pl.Series([row.line for row in rows], dtype=pl.Int64)) if rows else []
+        passed = 0
+        for row, place in [*zip(rows, places, strict=True), (None, plain.height)]:
+            if place > passed:
+                self._settle_doubts()
+                self._sums.advance(passed := place)
+            if row:
+                self._take(row)
+        self.last_line = max([self.last_line, *plain[LAST_LINE].tail(1), *(row.last_line for row in rows[-1:])])
+
+    def _take(self, row: Row) -> None:
+        if reason := self._judge.noise(row):
+            self._after_gap = self._after_gap or reason == "empty"
+            if self._doubts and len(self._noise) < _LONGEST_FOOTER:
+                self._noise.append((row, reason))
+            else:
+                self._skip(row, reason)
+        elif self._is_total(row):
+            self._sums.mark()
+            self._after_gap = True
+        elif self._judge.is_data(row, self._after_gap) and not (row.ends_file and self._is_cut_short(row)):
+            self._settle_doubts()
+            self._accept(row)
+        else:
+            self._doubts.append(_Doubt(row, self._after_gap))
+            self._after_gap = self._after_gap and self._judge.fits(row) or len(row.filled) == 1
+            if len(self._doubts) > _LONGEST_FOOTER:
+                self._settle_doubts(data_follows=False)
+
+    def _is_total(self, row: Row) -> bool:
+        """Skip or reject a total. One that is possibly data is left to the other rules."""
+        claim = self._judge.total_label(row) if self._settings.totals == "check" else None
+        if not claim or is_trailer(row, self._judge.record_type) or (row.fault or "").startswith("a stray"):
+            return False
+        if not self._judge.fits(row) and not row.fault and claim == "possible":
+            return False
+        if any(self._judge.may_be_data(doubt.row) and not doubt.after_gap for doubt in self._doubts[:1]):
+            self._settle_doubts()
+        matches, figures = self._sums.matches(row, least_rows=2 if claim == "possible" else 1)
+        if claim == "possible":
+            if not matches or (matches < figures and matches < max(2, figures / 2)):
+                return False
+        elif not self.rows:
+            self._early_totals.append(row)
+            return True
+        elif not matches and figures and not self.rejects.count and not any(map(self._is_damaged, self._doubts)):
+            self._reject(row, "a total that the rows above it do not add up to")
+            return True
+        self._skip(row, "total")
+        return True
+
+    def _settle_doubts(self, data_follows: bool = True) -> None:
+        if self._doubts:
+            self._look_for_next_table(data_follows)
+        for row in (doubt.row for doubt in self._doubts):
+            if self._table.has_sections and is_heading(row, self._table.body):
+                self._sections.append((row.line, row.label.strip(":*-= ") or row.label))
+                self._skip(row, "section heading")
+                self._sums.mark()
+            elif self._judge.may_be_data(row):
+                self._accept(row)
+            else:
+                self._reject(row, self._judge.fault(row))
+        self._clear_doubts()
+
+    def _look_for_next_table(self, data_follows: bool) -> None:
+        """Stop at labels that have rows of their own below them."""
+        rows = [doubt.row for doubt in self._doubts]
+        for at, doubt in enumerate(self._doubts):
+            if not self._judge.is_labels(doubt.row, doubt.after_gap) or not (self.rows or at):
+                continue
+            below = [
+                row for row in rows[at + 1 : at + 6] if len(row.filled) > 1 and len(row.cells) == len(doubt.row.cells)
+            ]
+            if data_follows and self._judge.fits(doubt.row) and self._table.body.agreement(doubt.row).clash:
+                is_table = (
+                    doubt.row.cell(self._table.body.key) != "" or len(doubt.row.filled) > self._table.body.fill / 2
+                )
+            elif Body(below).typed:
+                is_table = Body(below).agreement(doubt.row).clash > 0 and not keywords.is_note(below[0].label)
+            else:
+                is_table = len(below) > 1 and not any(keywords.is_prose(row.label) for row in (doubt.row, *below))
+            if is_table:
+                self.next_table_line, self.last_line = doubt.row.line, doubt.row.line - 1
+                del self._doubts[at:]
+                raise _NextTable
+
+    def _close(self) -> None:
+        """Settle the rows after the last data row."""
+        footer: list[Row] = []
+        for doubt in self._doubts:
+            row = doubt.row
+            adjoins = not doubt.after_gap and not footer
+            if is_trailer(row, self._judge.record_type):
+                footer.append(row)
+            elif self._judge.may_be_data(row) and self._ends_the_data(row, adjoins):
+                self._accept(row)
+            elif self._is_damaged(doubt) and (adjoins or self._judge.resembles_data(row) and not self._judge.fits(row)):
+                self._reject(row, self._judge.fault(row))
+                self._check_not_truncated(row)
+            else:
+                footer.append(row)
+        for row in footer:
+            self._skip(row, "trailer" if is_trailer(row, self._judge.record_type) else "footer")
+        self._check_trailers(footer)
+        for row in self._early_totals:
+            if self._sums.matches(row, least_rows=1)[0]:
+                self._skip(row, "total")
+            else:
+                self._reject(row, "a total that the rows below it do not add up to")
+        self._clear_doubts()
+
+    def _ends_the_data(self, row: Row, adjoins: bool) -> bool:
+        body = self._table.body
+        agree, clash = body.agreement(row)
+        if (
+            keywords.is_note(row.label)
+            and (len(body.used) > 1 or clash or not adjoins)
+            or row.ends_file
+            and self._is_cut_short(row)
+        ):
+            return False
+        if len(row.filled) == 1 < len(body.used):
+            return adjoins and bool(agree)
+        if body.is_sparse(row):
+            return (
+                bool(agree)
+                and not clash
+                and (adjoins or agree > 1)
+                or adjoins
+                and not clash
+                and not keywords.is_prose(row.label)
+            )
+        return (adjoins or agree > 0) and not (
+            clash and not agree and (keywords.is_prose(row.label) or body.misses_shapes(row))
+        )
+
+    def _is_damaged(self, doubt: _Doubt) -> bool:
+        row = doubt.row
+        if self._judge.resembles_data(row) or (row.fault and not keywords.is_prose(row.label) and len(row.filled) > 1):
+            return True
+        is_plain = not doubt.after_gap and not keywords.is_prose(row.label)
+        return (
+            is_plain
+            and (not self._judge.fits(row) or len(row.filled) == 1)
+            and not self._table.body.agreement(row).clash
+        )
+
+    def _is_cut_short(self, row: Row) -> bool:
+        """Whether the file's last cell is the start of a figure, such as 2027-0."""
+        last = len(row.cells) - 1
+        return (
+            self._table.body.kinds[last:] in list(FIGURES) and row.looks[last] == TEXT and row.cells[last][0].isdigit()
+        )
+
+    def _check_not_truncated(self, row: Row) -> None:
+        ends_file = self._doubts[-1].row.ends_file
+        is_short = row.ends_file and (len(row.cells) < self._table.width or self._is_cut_short(row))
+        if is_short or (ends_file and row.fault == UNCLOSED_QUOTE and len(row.cells) <= self._table.width):
+            self.incomplete = Held(
+                f"The file looks truncated: it stops in the middle of the row on line {row.line}, {quoted(row.text)}. "
+                "Have it sent again, or set check_complete = false to load the rows before it.",
+                "check_complete",
+            )
+
+    def _check_trailers(self, footer: list[Row]) -> None:
+        table = self._table
+        titles = sum(bool(row.filled) for row in table.above) - len(table.header)
+        lines = [len(table.header), titles, min(len(footer), 1), max(len(footer) - 1, 0), min(titles, 1) * (titles > 1)]
+        for row in footer:
+            try:
+                confirmed = check_trailer(row, self._judge.record_type, self._sums, self.rejects.count, lines)
+            except Held as held:
+                self.incomplete = self.incomplete or held
+            else:
+                self.evidence += [confirmed] if confirmed else []
+
+    def _clear_doubts(self) -> None:
+        for row, reason in self._noise:
+            if self.next_table_line is None or row.line < self.next_table_line:
+                self._skip(row, reason)
+        self._doubts, self._noise, self._after_gap = [], [], False
+
+    def _finished(self, plain: pl.DataFrame) -> Generator[pl.DataFrame]:
+        frame = merged(plain, frame_of(self._accepted, self._table.width)) if self._accepted else plain
+        self._accepted = []
+        if frame.is_empty():
+            return
+        self.first_data_line = self.first_data_line or frame[LINE][0]
+        self.last_data_line = frame[LAST_LINE][-1]
+        if self._table.has_sections:
+            lines, labels = zip(*self._sections, strict=True)
+            latest = pl.Series(lines).search_sorted(frame[LINE]) - 1
+            frame = frame.with_columns(pl.Series(SECTION, labels, pl.String).gather(latest))
+            self._sections = self._sections[latest[-1] :]
+        yield frame
+
+    def _accept(self, row: Row) -> None:
+        self._accepted.append(row)
+        self._sums.add(row)
+
+    def _skip(self, row: Row, reason: str) -> None:
+        self.skips.add(row.line, row.last_line, reason)
+
+    def _reject(self, row: Row, reason: str) -> None:
+        self.rejects.add(Reject(row.line, reason, row.text, row.last_line, self._sheet))

@@ -1,0 +1,19 @@
+"""What dropload refuses, and how much it takes on at a time. docs/reading.md lists the limits."""
+
+MB = 1 << 20
+
+COLUMNS = 4096
+LINE_BYTES = 16 * MB
+UNPACKED_BYTES = 20_000 * MB
+PACKING_RATIO = 500
+WORKBOOK_BYTES = 200 * MB
+WORKBOOK_CELLS = 20_000_000
+WORKBOOK_MEMORY = 1200 * MB
+WORKBOOK_SECONDS = 300
+TABLES = 50
+DECIMAL_DIGITS = 38
+
+BLOCK_BYTES = 4 * MB
+SAMPLE_BYTES = MB // 2
+SAMPLE_ROWS = 400
+KEPT_BYTES = 24 * MB  # a file up to this size is parsed once and kept between the two passes

@@ -1,0 +1,70 @@
+"""SQL names from headers, and feed names from paths."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from dropload.spelling.dates import MONTHS
+
+OWN_PREFIX = "dropload_"
+MAX_NAME = 100  # of SQL Server's 128, which leaves room for a suffix or for dropload's prefix
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_DATE_WORD = re.compile(r"\d+|\d+t\d*z?|[qhw]\d\d?|\d{4}[qhwm]\d\d?|(fy|cy|wk|week)\d+")
+_PARTITION = re.compile(r"(year|month|day|hour|minute|date|dt|week|quarter|y|m|d|h)=.*", re.I)
+_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,3})?(\.gz|\.zip)?$", re.I)
+
+
+def snake_case(text: str) -> str:
+    text = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower()
+    letters = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    name = "_".join("".join(letters).split())
+    return name.encode("utf-16-le")[: 2 * MAX_NAME].decode("utf-16-le", "ignore").rstrip("_")
+
+
+def header_key(header: str) -> str:
+    """What two spellings of one header share. Symbols count: `Margin %` is not `Margin`."""
+    return re.sub(r"[\s_.\-]", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """`name`, numbered if it is taken. SQL compares names without case."""
+    folded = {other.casefold() for other in taken}
+    candidate, number = name, 1
+    while candidate.casefold() in folded:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def stem_of(path: str) -> str:
+    """A file's name without its extension, dates and numbers."""
+    words = snake_case(_EXTENSIONS.sub("", PurePosixPath(path).name, count=1)).split("_")
+    dated = any(c.isdigit() for word in words for c in word)
+    kept = [word for word in words if not _is_date_word(word, dated) and not re.fullmatch(r"v\d+", word)]
+    bare = [re.sub(r"^\d+|\d+$", "", word) for word in kept]
+    if len(bare) > 1 and bare[-1] in MONTHS:
+        bare.pop()
+    return "_".join(bare)
+
+
+def default_feed(path: str) -> str:
+    """The folder path without its date parts or, at the root, the file's stem."""
+    folders = [part for part in PurePosixPath(path).parent.parts if not _PARTITION.fullmatch(part)]
+    words = [word for folder in folders for word in snake_case(folder).split("_") if word]
+    dated = any(re.search(r"\d{4}", word) for word in words)
+    name = "_".join(word for word in words if not _is_date_word(word, dated))
+    return safe_table_name(name or stem_of(path) or "files")
+
+
+def safe_table_name(name: str) -> str:
+    """No path can name one of dropload's or SQLite's own tables."""
+    return snake_case(f"feed_{name}" if f"{name}_".startswith((OWN_PREFIX, "sqlite_")) else name)
+
+
+def _is_date_word(word: str, dated: bool) -> bool:
+    # A month's name is a date only beside a number: "may" and "mars" are also names.
+    return bool(_DATE_WORD.fullmatch(word)) or (dated and word.strip("0123456789") in MONTHS)

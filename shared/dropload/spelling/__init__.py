@@ -1,0 +1,28 @@
+"""How values are written in cells.
+
+A *form* is one spelling, such as "dollars, grouped by commas, two decimals". It is made from an
+example and carries a pattern for all values spelt that way. Patterns use only syntax that Python
+and polars read alike, so a form found in one cell can check millions.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from dropload.spelling.dates import DateForm, date_form
+from dropload.spelling.numbers import NumberForm, number_form
+from dropload.spelling.words import WordForm, word_form
+
+Form = NumberForm | DateForm | WordForm
+
+_LONGEST_VALUE = 80
+
+
+def form_of(cell: str) -> Form | None:
+    """The cell's spelling, or None for ordinary text."""
+    return _short_form_of(cell) if len(cell) <= _LONGEST_VALUE else None
+
+
+@lru_cache(maxsize=4096)
+def _short_form_of(cell: str) -> Form | None:
+    return word_form(cell) or number_form(cell) or date_form(cell)

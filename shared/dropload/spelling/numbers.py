@@ -1,0 +1,164 @@
+"""Spellings of numbers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from dropload.spelling.patterns import any_of, literal
+
+MINUS = "-−–"
+GAPS = " \xa0\u202f\u2009"
+_CODES = "USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR SGD HKD AED TRY kr zł Kč"
+SYMBOL = r"[A-Z]{0,2}\$|[€£¥₹₽₩₺₪฿₫₴₦₱]"
+CURRENCY_CODE = any_of(_CODES.split())
+
+LONG_ID_DIGITS = 16
+COMPACT_DATE = "(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])"
+
+_DRESS = f"[-+−–(){GAPS}]*"
+_NUMBER = re.compile(
+    f"(?P<prefix>{_DRESS}(?:(?P<before>{SYMBOL}|{CURRENCY_CODE}(?=[{GAPS}])){_DRESS})?)"
+    f"(?P<body>[0-9.,](?:[0-9.,'’{GAPS}]*[0-9.])?)"
+    "(?P<exponent>[eE][-+]?[0-9]{1,3})?"
+    f"(?P<suffix>{_DRESS}(?:(?P<after>{SYMBOL}|{CURRENCY_CODE}|%){_DRESS})?)"
+)
+_BODY = re.compile(
+    r"(?P<whole>[0-9]*|[1-9][0-9]{0,2}(?P<group>[^0-9])(?:[0-9]{2,3}(?P=group))*[0-9]{3})"
+    r"(?:(?P<mark>(?!(?P=group))[.,])(?P<fraction>[0-9]+))?"
+)
+_EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+
+# open: 1,250 or 1.250, where the separator may group or mark. The other styles are codes as well as numbers.
+Style = Literal["plain", "open", "zero-padded", "long", "date-like", "code-like"]
+
+
+@dataclass(frozen=True)
+class NumberForm:
+    """Forms that differ only in size are equal; `covering` gives one as large as both."""
+
+    style: Style
+    prefix: str = ""
+    suffix: str = ""
+    unit: str | None = None  # a currency or %
+    group: str | None = None
+    mark: str | None = None
+    exponent: str | None = None  # its letter and sign
+    digits: int = field(default=1, compare=False)
+    scale: int = field(default=0, compare=False)
+    power: int = field(default=0, compare=False)
+
+    @property
+    def proves(self) -> str | None:
+        """The decimal mark that this spelling leaves no doubt about."""
+        if self.style == "open":
+            return None
+        return self.mark or {".": ",", ",": "."}.get(self.group or "")
+
+    @cached_property
+    def pattern(self) -> str:
+        return literal(self.prefix) + self._body_pattern() + self._exponent_pattern() + literal(self.suffix)
+
+    def covering(self, other: NumberForm) -> NumberForm:
+        return replace(
+            self,
+            digits=max(self.digits, other.digits),
+            scale=max(self.scale, other.scale),
+            power=max(self.power, other.power),
+        )
+
+    def size(self, mark: str) -> tuple[int, int]:
+        """The most digits before and after the decimal mark, once `mark` is known to be it."""
+        if self.style == "open" and mark != self.mark:
+            digits, scale = self.digits + 3, 0
+        else:
+            digits, scale = self.digits, self.scale
+        if self.exponent:
+            return (digits, scale + self.power) if "-" in self.exponent else (digits + self.power, scale)
+        return (digits, scale + 2) if self.unit == "%" else (digits, scale)
+
+    def _body_pattern(self) -> str:
+        if self.style == "date-like":
+            return COMPACT_DATE
+        rest = f"[0-9]{{0,{self.digits - 1}}}"
+        if self.style == "open":
+            return f"[1-9]{rest}{literal(self.mark or '')}[0-9]{{3}}"
+        if self.group:
+            groups = (self.digits - 1) // 3
+            gap, lead = literal(self.group), self.digits - 3 * groups
+            lakhs = f"|[1-9][0-9]?(?:,[0-9]{{2}}){{1,{(self.digits - 5) // 2}}},[0-9]{{3}}"
+            whole = (
+                f"(?:[1-9][0-9]{{0,{lead - 1}}}(?:{gap}[0-9]{{3}}){{1,{groups}}}"
+                f"|[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}}){{0,{groups - 1}}}"
+                f"{lakhs if self.group == ',' and self.digits >= 7 else ''})"
+            )
+        elif self.style == "zero-padded":
+            whole = f"0{rest}"
+        elif self.style == "long":
+            whole = f"[1-9][0-9]{{{LONG_ID_DIGITS - 1},{self.digits - 1}}}"
+        else:
+            whole = f"(?:0|[1-9]{rest}){'?' if self.mark else ''}"
+        return whole + (f"{literal(self.mark)}[0-9]{{1,{self.scale}}}" if self.mark else "")
+
+    def _exponent_pattern(self) -> str:
+        if not self.exponent:
+            return ""
+        tens, units = divmod(self.power, 10)
+        smaller = f"[0-{tens - 1}]?[0-9]|" if 0 < tens < 10 else ""
+        powers = "[0-9]{1,2}|[12][0-9]{2}" if tens >= 10 else f"{smaller}{tens or ''}[0-{units}]"
+        return f"{literal(self.exponent)}0*(?:{powers})"
+
+
+def number_form(cell: str) -> NumberForm | None:
+    found = _NUMBER.fullmatch(cell)
+    if not found or (found["before"] and found["after"]) or not _is_signed_once(found["prefix"], found["suffix"]):
+        return None
+    prefix, body, suffix = found["prefix"], found["body"], found["suffix"]
+    unit = found["before"] or found["after"]
+    if not found["exponent"] and (either := _EITHER_MARK.fullmatch(body)):
+        return NumberForm("open", prefix, suffix, unit, mark=either[1], digits=len(body) - 4, scale=3)
+    parts = _BODY.fullmatch(body)
+    if not parts or not _is_evenly_grouped(parts["whole"], parts["group"]):
+        return None
+    whole, group, mark = parts["whole"], parts["group"], parts["mark"]
+    digits = max(1, len(whole.replace(group, "") if group else whole))
+    exponent, power = None, 0
+    if found["exponent"]:
+        exponent = found["exponent"].rstrip("0123456789")
+        power = int(found["exponent"][len(exponent) :])
+        if unit or group or suffix or power >= 300:
+            return None
+    style = _style(cell, whole, exponent, mark)
+    return NumberForm(style, prefix, suffix, unit, group, mark, exponent, digits, len(parts["fraction"] or ""), power)
+
+
+def _style(cell: str, whole: str, exponent: str | None, mark: str | None) -> Style:
+    if len(whole) > 1 and whole[0] == "0":
+        return "zero-padded"
+    if exponent == "E" and not mark:
+        return "code-like"  # 12E3
+    if cell == f"+{whole}" and len(whole) >= 8:
+        return "code-like"  # a telephone number
+    if cell == whole and whole.isdigit():
+        if len(whole) >= LONG_ID_DIGITS:
+            return "long"
+        if re.fullmatch(COMPACT_DATE, whole):
+            return "date-like"
+    return "plain"
+
+
+def _is_signed_once(prefix: str, suffix: str) -> bool:
+    if not prefix and not suffix:
+        return True
+    signs = sum(c in f"{MINUS}+(" for c in prefix) + sum(c in MINUS for c in suffix)
+    return signs <= 1 and prefix.count("(") == suffix.count(")") and ")" not in prefix and not {"(", "+"} & set(suffix)
+
+
+def _is_evenly_grouped(whole: str, group: str | None) -> bool:
+    if not group:
+        return True
+    first, *middle, _ = whole.split(group)
+    sizes = set(map(len, middle))
+    return sizes <= {3} or (group == "," and sizes == {2} and len(first) <= 2)  # Indian: 12,34,567
