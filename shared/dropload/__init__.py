@@ -9,13 +9,13 @@ from dropload.errors import DroploadError, Failure, Held, UsageError
 
 if TYPE_CHECKING:
     from dropload.operations.loading import load
-    from dropload.pipeline import Outcome
+    from dropload.outcomes import Outcome
     from dropload.reading import Reading, read
 
 __all__ = ["DroploadError", "Failure", "Held", "Outcome", "Reading", "UsageError", "load", "read"]
 
 # Imported on first use, so that `dropload --help` does not wait for polars.
-_HOMES = {"read": "reading", "Reading": "reading", "load": "operations.loading", "Outcome": "pipeline"}
+_HOMES = {"read": "reading", "Reading": "reading", "load": "operations.loading", "Outcome": "outcomes"}
 
 
 def __getattr__(name: str) -> Any:

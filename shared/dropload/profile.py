@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from dropload.rejects import Rejects
+
 FORMAT_VERSION = 1
 
 Kind = Literal[
@@ -24,17 +26,6 @@ class ColumnType:
 
     def __str__(self) -> str:
         return f"decimal({self.digits + self.scale},{self.scale})" if self.kind == "decimal" else self.kind
-
-
-@dataclass(frozen=True)
-class Reject:
-    """A row that was not loaded. `line` is physical and starts at 1."""
-
-    line: int
-    reason: str
-    text: str
-    last_line: int
-    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -110,10 +101,10 @@ class Profile:
     layouts: list[Layout] = field(default_factory=list)  # one for each sheet that loads
     columns: list[Column] = field(default_factory=list)
     rows_loaded: int = 0
-    rows_rejected: int = 0
-    first_rejects: list[Reject] = field(default_factory=list)
+    rejects: Rejects = field(default_factory=Rejects)
     drift: list[Drift] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # about what was left out, and is neither noise nor a reject
 
     def to_dict(self) -> dict[str, Any]:
         layouts = [
@@ -133,8 +124,9 @@ class Profile:
             "layout": layouts[0],
             "more_sheets": layouts[1:],
             "columns": [dict(vars(column)) for column in self.columns],
-            "rows": {"loaded": self.rows_loaded, "rejected": self.rows_rejected},
-            "first_rejects": [dict(vars(reject)) for reject in self.first_rejects],
+            "rows": {"loaded": self.rows_loaded, "rejected": self.rejects.count},
+            "first_rejects": [dict(vars(reject)) for reject in self.rejects.first],
             "drift": [asdict(drift) for drift in self.drift],
             "evidence": list(self.evidence),
+            "remarks": list(self.remarks),
         }

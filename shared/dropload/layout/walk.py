@@ -16,13 +16,13 @@ from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, UNCLOSED_QUOTE, Block, Row, frame_of, merged, rows_of
 from dropload.layout import keywords
-from dropload.layout.account import Rejects, Skips
+from dropload.layout.skips import Skips
 from dropload.layout.body import Body
 from dropload.layout.roles import Judge
 from dropload.layout.sums import Sums
 from dropload.layout.table import Table, is_heading
 from dropload.layout.trailer import check_trailer, is_trailer
-from dropload.profile import Reject
+from dropload.rejects import Reject, Rejects
 from dropload.spelling.looks import FIGURES, TEXT
 
 SECTION = "_section"

@@ -12,12 +12,12 @@ from typing import Any
 
 import polars as pl
 
-from dropload.columns.convert import dtype_of
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.content import Content
-from dropload.profile import Profile, Reject, Source
-from dropload.reading.batches import Output, batches, natural_outputs
+from dropload.profile import Profile, Source
+from dropload.rejects import Reject
+from dropload.reading.batches import batches, natural_outputs, no_rows
 from dropload.reading.scan import scan
 from dropload.storage.folder import Folder
 
@@ -51,10 +51,6 @@ def local_content(path: Path) -> Content:
     if file is None:
         raise FileNotFoundError(f"There is no file at {path}")
     return Content(partial(folder.open, file), file.size)
-
-
-def no_rows(outputs: list[Output]) -> pl.DataFrame:
-    return pl.DataFrame(schema={output.name: dtype_of(output.type) for output in outputs})
 
 
 @contextmanager

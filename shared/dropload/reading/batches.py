@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dropload.columns.convert import may_fail, values
+from dropload.columns.convert import dtype_of, may_fail, values
 from dropload.columns.interpret import Interpretation, interpret
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
-from dropload.layout.account import Rejects
-from dropload.profile import Column, ColumnType, Profile, Reject
+from dropload.rejects import Reject, Rejects
+from dropload.profile import Column, ColumnType, Profile
 from dropload.reading.fields import Field
 from dropload.reading.scan import SHEET, Scan
 
@@ -65,6 +65,10 @@ def natural_outputs(scan: Scan) -> list[Output]:
     return [Output(field.name, field, reading, reading.type) for field, reading in readings.items()]
 
 
+def no_rows(outputs: list[Output]) -> pl.DataFrame:
+    return pl.DataFrame(schema={output.name: dtype_of(output.type) for output in outputs})
+
+
 def batches(scan: Scan, outputs: Sequence[Output], profile: Profile | None) -> Generator[pl.DataFrame]:
     """Typed frames with `_line`, and `_sheet` where there are several. Raises `Held` if too many rows are rejected.
 
@@ -94,7 +98,7 @@ def batches(scan: Scan, outputs: Sequence[Output], profile: Profile | None) -> G
             yield pl.DataFrame([*own, *(frame.get_column(name) for name in (LINE, SHEET) if name in frame.columns)])
     if profile:
         profile.columns = [output.described(count) for output, count in zip(outputs, nulls, strict=True)]
-        profile.rows_loaded, profile.rows_rejected = loaded, scan.rejects.count
+        profile.rows_loaded = loaded
         worst = [output.name for output, count in misfits.most_common(1) if count > scan.rejects.count / 2]
         check_rejects(scan.rejects, loaded, scan.settings, *worst)
 

@@ -14,7 +14,7 @@ from dropload.feeds import Settings
 from dropload.formats import open_sheets
 from dropload.formats.content import Content
 from dropload.formats.rows import TEXT
-from dropload.layout.account import Rejects
+from dropload.rejects import Rejects
 from dropload.layout.walk import SECTION
 from dropload.names import header_key
 from dropload.profile import Layout, Profile
@@ -32,7 +32,6 @@ class Scan:
     rejects: Rejects
     settings: Settings
     path: str
-    remarks: list[str]  # about tables and sheets that were left out
 
     @property
     def rows(self) -> int:
@@ -91,7 +90,7 @@ def scan(content: Content, settings: Settings, profile: Profile, keep: bool) -> 
             first.tallies[name].absorb(part.tallies[own])
         if SECTION in part.tallies:
             first.tallies.setdefault(SECTION, part.tallies[SECTION]).absorb(part.tallies[SECTION])
-    profile.rows_rejected, profile.first_rejects = rejects.count, rejects.first
+    profile.rejects = rejects
     for part in parts:
         if part.walk.incomplete and settings.check_complete:
             raise part.walk.incomplete
@@ -99,9 +98,8 @@ def scan(content: Content, settings: Settings, profile: Profile, keep: bool) -> 
     if not any(field.source for field in fields):
         raise Held("The file has no column to load.")
     left_out = [part for tables in found for part in tables if part not in chosen and part.cells]
-    remarks = [] if settings.table_number else [_remark(part) for part in left_out[:5]]
-    profile.evidence += remarks
-    return Scan(parts, fields, rejects, settings, profile.source.path, remarks)
+    profile.remarks = [] if settings.table_number else [_remark(part) for part in left_out[:5]]
+    return Scan(parts, fields, rejects, settings, profile.source.path)
 
 
 def _sources(part: Part, first: Part) -> dict[str, str]:

@@ -1,42 +1,29 @@
-"""The record of every line that does not load."""
+"""Rows that do not load, each with its line, its text and the reason."""
 
 from __future__ import annotations
 
+import io
 import json
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import IO
 from weakref import finalize
 
 from dropload import limits
-from dropload.profile import Reject, Skipped
 
-_MOST_RANGES = 10_000
 _FIRST_REJECTS = 20
 
 
-class Skips:
-    """Skipped lines, as ranges. Past `_MOST_RANGES` they are only counted."""
+@dataclass(frozen=True)
+class Reject:
+    """A row that was not loaded. `line` is physical and starts at 1."""
 
-    def __init__(self) -> None:
-        self.counts = Counter[str]()
-        self._ranges: list[Skipped] = []
-        self._latest: dict[str, Skipped] = {}
-
-    def add(self, first_line: int, last_line: int, reason: str) -> None:
-        if last_line < first_line:
-            return
-        self.counts[reason] += last_line - first_line + 1
-        latest = self._latest.get(reason)
-        if latest and latest.last_line + 1 == first_line:
-            latest.last_line = last_line
-        elif len(self._ranges) < _MOST_RANGES:
-            self._latest[reason] = Skipped(first_line, last_line, reason)
-            self._ranges.append(self._latest[reason])
-
-    def ranges(self) -> list[Skipped]:
-        return sorted(self._ranges, key=lambda lines: lines.first_line)
+    line: int
+    reason: str
+    text: str
+    last_line: int
+    sheet: str | None = None
 
 
 class Rejects:
@@ -52,6 +39,7 @@ class Rejects:
         self.count += 1
         if len(self.first) < _FIRST_REJECTS:
             self.first.append(Reject(**vars(reject) | {"text": reject.text[:500]}))
+        self._spool.seek(0, io.SEEK_END)
         self._spool.write(json.dumps(vars(reject), ensure_ascii=False).encode() + b"\n")
 
     def __iter__(self) -> Iterator[Reject]:

@@ -1,0 +1,3 @@
+from dropload.cli import main
+
+main(prog_name="dropload")

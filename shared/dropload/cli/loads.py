@@ -1,0 +1,121 @@
+"""Showing loads as they happen."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from dropload.cli.terminal import COLOURS, console, counted, printable
+from dropload.operations.loading import final, load_all, watch
+from dropload.operations.places import Places
+from dropload.outcomes import Outcome
+from dropload.pipeline import TEACHABLE
+from dropload.profile import Profile
+
+
+def load_once(places: Places, paths: Sequence[str], recursive: bool, force: bool, as_json: bool) -> int:
+    """Returns the exit code."""
+
+    def shown_at_once(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
+        for outcome in outcomes:
+            if outcome.setting not in TEACHABLE:  # a later file may settle those
+                _show(outcome, as_json)
+            yield outcome
+
+    with _progress(places):
+        outcomes = final(shown_at_once(load_all(places, paths, recursive, force)))
+    for outcome in outcomes:
+        if outcome.setting in TEACHABLE:
+            _show(outcome, as_json)
+    if not as_json:
+        click.echo(printable(_summary(outcomes, places)))
+    return int(any(outcome.needs_a_person for outcome in outcomes))
+
+
+def keep_watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float, as_json: bool) -> None:
+    click.echo("Watching. Ctrl-C stops.", err=True)
+    with suppress(KeyboardInterrupt):
+        for outcomes in watch(places, paths, recursive, seconds):
+            for outcome in outcomes:
+                _show(outcome, as_json)
+
+
+def show_cleaned(output: Path, profile: Profile, neutralised: int) -> None:
+    rejects = profile.rejects
+    click.echo(printable(f"Wrote {counted(profile.rows_loaded, 'row')} to {output}, {rejects.count:,} rejected."))
+    notes = [
+        f"line {reject.line}: {reject.reason}: {reject.text[:200]}" for reject in islice(rejects, 20)
+    ] + profile.remarks
+    if neutralised:
+        notes.append(
+            f"{counted(neutralised, 'cell')} that a spreadsheet would run as a formula: neutralised with a leading ' (see --verbatim)"
+        )
+    for note in notes:
+        click.echo(f"  {printable(note)}")
+
+
+def _show(outcome: Outcome, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(vars(outcome)), flush=True)
+        return
+    line = click.style(f"{outcome.status:<9}", fg=COLOURS.get(outcome.status)) + f" {printable(outcome.path)}"
+    if outcome.status == "loaded":
+        rejected = f", {outcome.rows_rejected:,} rejected" * bool(outcome.rows_rejected)
+        line += printable(
+            f" -> {outcome.table}: {counted(outcome.rows_loaded, 'row')}{rejected} (load {outcome.load_id})"
+        )
+    if outcome.message and outcome.status in ("duplicate", "ignored"):
+        line += f": {printable(outcome.message)}"
+    elif outcome.message:
+        line += f"\n{'':<9} {printable(outcome.message)}"
+    click.echo(line, file=sys.stdout)
+
+
+def _summary(outcomes: list[Outcome], places: Places) -> str:
+    statuses = Counter(outcome.status for outcome in outcomes)
+    loaded = [outcome for outcome in outcomes if outcome.status == "loaded"]
+    files = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    rows = f"{counted(sum(outcome.rows_loaded for outcome in loaded), 'row')} loaded, {sum(o.rows_rejected for o in loaded):,} rejected"
+    advice = " `dropload status` gives the next steps." * any(outcome.needs_a_person for outcome in outcomes)
+    return f"{counted(len(outcomes), 'file')}{': ' * bool(files)}{files}. {rows}.{advice}"
+
+
+@contextmanager
+def _progress(places: Places) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich import progress
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(
+        *columns,
+        progress.TimeElapsedColumn(),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def on_rows(path: str, done: int, total: int) -> None:
+            bar.update(
+                task,
+                description=printable(f"{'loading' if total else 'profiling'} {path}"),
+                completed=done,
+                total=total + 1,
+            )
+
+        places.on_rows = on_rows
+        yield

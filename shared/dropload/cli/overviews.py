@@ -1,0 +1,57 @@
+"""Showing `status` and `check`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import click
+
+from dropload.cli.terminal import COLOURS, console, counted, printable, table
+from dropload.operations.checks import Finding
+from dropload.operations.overview import Overview, drift_of, next_step
+
+
+def show_overview(state: Overview) -> None:
+    if not state.feeds:
+        click.echo("Nothing is loaded yet.")
+        return
+    for entry in state.unsettled + state.notable:
+        click.echo(
+            click.style(f"{entry.status:<7}", fg=COLOURS[entry.status])
+            + printable(f"{entry.path} (load {entry.id}, feed {entry.feed})")
+        )
+        if entry.status == "loaded":
+            notes = [counted(entry.rows_rejected, "row") + " rejected"] * bool(entry.rows_rejected) + [
+                f"drift: {d}" for d in drift_of(entry)
+            ]
+        else:
+            notes = [entry.message]
+        for note in notes + [f"Next: {step}" for step in [next_step(entry)] if step]:
+            click.echo(f"{'':<7}{printable(note)}")
+        click.echo()
+    feeds = table("Feed", "Table", "Files", "Rows", "Last delivery (UTC)", "State", numeric=("Files", "Rows"))
+    for feed in state.feeds:
+        last = f"{feed.last_delivery:%Y-%m-%d %H:%M}" if feed.last_delivery else "never"
+        worries = ", ".join([f"{feed.held} held"] * bool(feed.held) + ["late"] * feed.late)
+        cells = (
+            printable(feed.feed),
+            printable(feed.table),
+            f"{feed.files:,}",
+            f"{feed.rows:,}",
+            last,
+            worries or "ok",
+        )
+        feeds.add_row(*cells, style="red" if worries else None)
+    console().print(feeds)
+
+
+def show_findings(findings: Iterable[Finding]) -> bool:
+    """Returns whether all is well."""
+    all_ok = True
+    for finding in findings:
+        all_ok &= finding.ok
+        verdict = click.style("ok    ", fg="green") if finding.ok else click.style("FAILED", fg="red")
+        click.echo(f"{verdict} {finding.subject:<12}{printable(finding.detail)}")
+        if finding.remedy:
+            click.echo(f"{'':<19}{finding.remedy}")
+    return all_ok

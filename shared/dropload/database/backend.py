@@ -1,0 +1,62 @@
+"""The little that differs between databases: locking, column changes and the batch insert."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import polars as pl
+import sqlalchemy as sa
+
+from dropload.profile import ColumnType
+
+SqlType = sa.types.TypeEngine[Any]
+
+
+@dataclass(frozen=True)
+class Retype:
+    column: str
+    old: SqlType
+    new: SqlType
+    required: bool = False
+
+
+class Backend(Protocol):
+    engine: sa.Engine
+    description: str  # with no secret in it
+    most_columns: int
+    exact_digits: int | None  # how many a decimal column keeps, where that is fewer than it declares
+
+    def exists(self) -> bool:
+        """Whether connecting would find the database, rather than create it."""
+
+    def lock(self, connection: sa.Connection, name: str) -> None:
+        """Start a transaction, which has the name to itself until it ends."""
+
+    def locate(self, table: str) -> tuple[str | None, str]:
+        """A table's schema and name."""
+
+    def sql_type(self, column: ColumnType) -> SqlType: ...
+
+    def retype(self, connection: sa.Connection, table: sa.Table, changes: list[Retype]) -> list[str]:
+        """The statements that change these columns."""
+
+    def insert(
+        self, connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, types: Mapping[str, ColumnType]
+    ) -> None: ...
+
+    def translate(self, error: Exception) -> Exception:
+        """A driver's error as `Held`, `Transient` or `Failure`."""
+
+
+def quote(connection: sa.Connection, name: str) -> str:
+    return connection.dialect.identifier_preparer.quote_identifier(name)
+
+
+def quote_table(connection: sa.Connection, table: sa.Table) -> str:
+    return ".".join(quote(connection, part) for part in (table.schema, table.name) if part)
+
+
+def type_name(connection: sa.Connection, sql_type: SqlType) -> str:
+    return sql_type.compile(connection.dialect)

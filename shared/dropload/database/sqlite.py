@@ -1,0 +1,141 @@
+"""SQLite, the embedded default."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import sqlalchemy as sa
+
+from dropload.database.backend import Retype, SqlType, quote, quote_table, type_name
+from dropload.errors import Failure, Held, Transient
+from dropload.profile import ColumnType
+
+_EXACT_DIGITS = 15
+_ROWS_IN_A_STATEMENT, _MOST_PARAMETERS = 100, 32_766
+_VALUES_AT_A_TIME = 100_000
+_TYPES: dict[str, SqlType] = {
+    "integer": sa.BIGINT(),
+    "float": sa.DOUBLE(),
+    "boolean": sa.BOOLEAN(),
+    "date": sa.DATE(),
+    "time": sa.TIME(),
+    "timestamp": sa.DATETIME(),
+}
+
+
+class Sqlite:
+    most_columns = 2000
+    exact_digits: int | None = _EXACT_DIGITS
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.description = f"SQLite at {path}"
+        self.engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.QueuePool, hide_parameters=True)
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def lock(self, connection: sa.Connection, name: str) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def locate(self, table: str) -> tuple[str | None, str]:
+        return None, table
+
+    def sql_type(self, column: ColumnType) -> SqlType:
+        """SQLite's numbers keep 15 digits, so a longer decimal is text."""
+        if column.kind == "decimal" and column.digits + column.scale <= _EXACT_DIGITS:
+            return sa.DECIMAL(_EXACT_DIGITS, column.scale)
+        return _TYPES.get(column.kind, sa.TEXT())
+
+    def retype(self, connection: sa.Connection, table: sa.Table, changes: list[Retype]) -> list[str]:
+        """SQLite cannot alter a column, so the table is made anew from its own definition."""
+        name, draft = quote_table(connection, table), quote(connection, "dropload_rebuilding")
+        stored = (
+            "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql NOT NULL ORDER BY type <> 'table'"
+        )
+        definition, *indexes_and_triggers = connection.exec_driver_sql(stored, (table.name,)).scalars()
+        columns = definition[definition.index("(", definition.lower().find(table.name.lower()) + len(table.name)) :]
+        sources = {
+            row.name: quote(connection, row.name) for row in connection.exec_driver_sql(f"PRAGMA table_info({name})")
+        }
+        names = ", ".join(sources.values())
+        for change in changes:
+            column = re.escape(change.column.replace('"', '""'))
+            declared = rf"""([(,]\s*["`\[]?{column}["`\]]?\s+)\w+(?:\s*\([\d, ]*\))?"""
+            columns = re.sub(declared, rf"\g<1>{type_name(connection, change.new)}", columns, count=1)
+            sources[change.column] = _converted(sources[change.column], change)
+        return [
+            f"CREATE TABLE {draft} {columns}",
+            f"INSERT INTO {draft} ({names}) SELECT {', '.join(sources.values())} FROM {name}",
+            f"DROP TABLE {name}",
+            f"ALTER TABLE {draft} RENAME TO {name}",
+            *indexes_and_triggers,
+        ]
+
+    def insert(
+        self, connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, types: Mapping[str, ColumnType]
+    ) -> None:
+        """Many rows to a statement, which is the fastest way in."""
+        head = f"INSERT INTO {quote_table(connection, table)} ({', '.join(quote(connection, name) for name in rows.columns)})"
+        width = rows.width
+        group = min(_ROWS_IN_A_STATEMENT, _MOST_PARAMETERS // width)
+        columns = [_bindable(column, types[column.name]) for column in rows.get_columns()]
+        step = max(1, _VALUES_AT_A_TIME // (width * group)) * group
+        driver = connection.connection.driver_connection
+        assert driver is not None
+        for start in range(0, rows.height, step):
+            values: list[Any] = [None] * (min(step, rows.height - start) * width)
+            for at, column in enumerate(columns):
+                values[at::width] = column.slice(start, step).to_list()
+            size = group * width
+            end = len(values) - len(values) % size
+            driver.executemany(_statement(head, width, group), (values[at : at + size] for at in range(0, end, size)))
+            driver.executemany(
+                _statement(head, width, 1), (values[at : at + width] for at in range(end, len(values), width))
+            )
+
+    def translate(self, error: Exception) -> Exception:
+        if isinstance(error, sqlite3.IntegrityError | sqlite3.DataError):
+            return Held(f"The database refused the rows: {error}.")
+        busy = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+        return (Transient if busy else Failure)(f"{self.description}: {error}.")
+
+    def _connect(self) -> sqlite3.Connection:
+        # With no isolation level, sqlite3 leaves BEGIN to `lock`, and DDL rolls back with the rest.
+        connection = sqlite3.connect(self.path, timeout=300, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA legacy_alter_table = ON")  # views keep naming a table that is made anew
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+
+@lru_cache(maxsize=16)
+def _statement(head: str, width: int, rows: int) -> str:
+    return f"{head} VALUES " + ",".join([f"({','.join('?' * width)})"] * rows)
+
+
+def _bindable(column: pl.Series, column_type: ColumnType) -> pl.Series:
+    if column_type.kind == "decimal":
+        return column.cast(pl.Float64 if column_type.digits + column_type.scale <= _EXACT_DIGITS else pl.String)
+    if column_type.kind == "timestamp":
+        return column.cast(pl.String).str.strip_suffix(".000000")
+    if column_type.kind == "time":
+        return column.dt.to_string("%T%.6f").str.strip_suffix(".000000")
+    if column_type.kind == "timestamp_offset":
+        return column.str.replace(".000000", "", literal=True)
+    if column_type.kind == "boolean":
+        return column.cast(pl.Int8)  # sqlite3 binds a bool through its slow adapters
+    return column.cast(pl.String) if column_type.kind == "date" else column
+
+
+def _converted(column: str, change: Retype) -> str:
+    if isinstance(change.old, sa.DECIMAL) and isinstance(change.new, sa.TEXT):
+        return f"CASE WHEN {column} NOT NULL THEN printf('%.{change.old.scale}f', {column}) END"
+    if isinstance(change.old, sa.DATE) and isinstance(change.new, sa.DATETIME):
+        return f"{column} || ' 00:00:00'"
+    return column

@@ -1,0 +1,32 @@
+"""The record of the lines that are skipped."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from dropload.profile import Skipped
+
+_MOST_RANGES = 10_000
+
+
+class Skips:
+    """Skipped lines, as ranges. Past `_MOST_RANGES` they are only counted."""
+
+    def __init__(self) -> None:
+        self.counts = Counter[str]()
+        self._ranges: list[Skipped] = []
+        self._latest: dict[str, Skipped] = {}
+
+    def add(self, first_line: int, last_line: int, reason: str) -> None:
+        if last_line < first_line:
+            return
+        self.counts[reason] += last_line - first_line + 1
+        latest = self._latest.get(reason)
+        if latest and latest.last_line + 1 == first_line:
+            latest.last_line = last_line
+        elif len(self._ranges) < _MOST_RANGES:
+            self._latest[reason] = Skipped(first_line, last_line, reason)
+            self._ranges.append(self._latest[reason])
+
+    def ranges(self) -> list[Skipped]:
+        return sorted(self._ranges, key=lambda lines: lines.first_line)

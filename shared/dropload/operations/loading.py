@@ -1,0 +1,99 @@
+"""Loading files and folders, once or for as long as they keep coming."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from dropload.errors import UsageError
+from dropload.operations.places import AZURE, PROFILES, Places, Target
+from dropload.operations.retry import patiently
+from dropload.outcomes import Outcome
+from dropload.records import KEPT_NAME, kept_path
+
+
+def load(
+    *paths: str | os.PathLike[str],
+    db: str | None = None,
+    feeds: str | os.PathLike[str] | None = None,
+    feed: str | None = None,
+    recursive: bool = True,
+    force: bool = False,
+) -> list[Outcome]:
+    """Load files, folders or az://container/prefix, as `dropload load` does. A held file is an outcome, not an error."""
+    places = Places(db, feeds and os.fspath(feeds), feed)
+    with closing(places.database):
+        return final(load_all(places, list(map(os.fspath, paths)), recursive, force))
+
+
+def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool) -> Iterator[Outcome]:
+    """A file that is held, and then settled by a later one, comes twice."""
+    targets = {path: patiently(lambda path=path: places.target(path)) for path in paths}  # type: ignore[misc]
+    patiently(lambda: _connect(places))
+    for place, target in targets.items():
+        if KEPT_NAME.fullmatch(place):
+            yield _load_kept(places, place)
+            continue
+        for file in target.files(recursive):
+            yield from _deliver(target, file.path, force)
+
+
+def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float) -> Iterator[list[Outcome]]:
+    """Each round's outcomes. A file loads once it has stayed the same for a round, since it may be half written."""
+    waiting: dict[str, str] = {}
+    done: dict[str, object] = {}
+    while True:
+        outcomes: list[Outcome] = []
+        for path in paths:
+            target = patiently(lambda path=path: places.target(path))  # type: ignore[misc]
+            for file in patiently(lambda target=target: list(target.files(recursive))):  # type: ignore[misc]
+                address = target.loader.landing.address(file.path)
+                settled, with_these_settings = file.version, (file.version, target.loader.feeds)
+                if waiting.get(address) == file.version and done.get(address) not in (settled, with_these_settings):
+                    results = _deliver(target, file.path, force=False)
+                    done[address] = with_these_settings if any(result.needs_a_person for result in results) else settled
+                    outcomes += results
+                waiting[address] = file.version
+        yield final(iter(outcomes))
+        time.sleep(seconds)
+
+
+def final(outcomes: Iterator[Outcome]) -> list[Outcome]:
+    """One outcome for each file: a held one gives way to how it was settled."""
+    ended: list[Outcome] = []
+    held: dict[int | None, int] = {}
+    for outcome in outcomes:
+        if outcome.load_id and outcome.load_id in held:
+            ended[held.pop(outcome.load_id)] = outcome
+        else:
+            held |= {outcome.load_id: len(ended)} if outcome.needs_a_person else {}
+            ended.append(outcome)
+    return ended
+
+
+def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:
+    loader = target.loader
+    return loader.deliver_overwritten(path) + loader.deliver(path, force, revive=target.is_file)
+
+
+def _connect(places: Places) -> None:
+    """A database that cannot be reached stops the run at once, and not file by file."""
+    with places.database.reading():
+        pass
+
+
+def _load_kept(places: Places, place: str) -> Outcome:
+    on_azure = place.startswith(AZURE)
+    loader = places.loader(PROFILES) if on_azure else places.target(place).loader
+    with places.database.reading() as ledger:
+        held = [
+            entry
+            for entry in ledger.unsettled()
+            if f"/{Path(place).resolve().as_posix()}".endswith(f"/{kept_path(entry)}")
+        ]
+    if not held:
+        raise UsageError(f"{place} is not the kept copy of a file that is held now.")
+    return loader.deliver_kept(max(held, key=lambda entry: len(entry.path)))

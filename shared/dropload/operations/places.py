@@ -1,0 +1,149 @@
+"""Where things are: the landing container behind a PATH, the database, the profiles and feeds.toml."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dropload.database import DEFAULT_URL, Database
+from dropload.errors import UsageError
+from dropload.feeds import Feeds, Settings
+from dropload.operations.loader import Loader
+from dropload.pipeline import Destination
+from dropload.records import Records
+from dropload.storage import Container, File, walk
+from dropload.storage.folder import Folder
+
+if TYPE_CHECKING:
+    from dropload.storage.account import Account
+
+AZURE = "az://"
+LANDING, PROFILES, CLEAN, QUEUE = "landing", "profiles", "clean", "reprocess"
+FEEDS_BLOB = f"{AZURE}config/feeds.toml"
+_STORAGE_SETTINGS = ("AZURE_STORAGE_CONNECTION_STRING", "AZURE_STORAGE_ACCOUNT_URL", "AzureWebJobsStorage")
+
+
+@dataclass(frozen=True)
+class Target:
+    """A file or a folder in a landing container."""
+
+    loader: Loader
+    path: str
+    is_file: bool
+    own_files: tuple[str, ...] = ()  # dropload's, which may lie in the folder
+
+    def files(self, recursive: bool) -> Iterator[File]:
+        landing = self.loader.landing
+        if self.is_file:
+            yield from filter(None, [landing.stat(self.path)])
+        else:
+            yield from (
+                file
+                for file in walk(landing, self.path, recursive)
+                if not landing.address(file.path).startswith(self.own_files)
+            )
+
+
+@dataclass
+class Places:
+    db: str | None = None
+    feeds_file: str | None = None
+    feed: str | None = None
+    profiles: str | None = None
+    connection: str | None = None  # the name of a Functions storage setting
+    home: Path = field(default_factory=Path)  # where a feeds.toml is looked for
+    on_rows: Callable[[str, int, int], None] = lambda path, done, total: None
+
+    def __post_init__(self) -> None:
+        if self.feed is not None:
+            Settings.of({"table": self.feed})
+
+    @cached_property
+    def database(self) -> Database:
+        return Database(self.db or os.environ.get("DROPLOAD_DB") or DEFAULT_URL)
+
+    @cached_property
+    def account(self) -> Account:
+        from dropload.storage.account import Account
+
+        return Account.from_environment(self.connection)
+
+    @property
+    def has_account(self) -> bool:
+        return any(name.startswith(_STORAGE_SETTINGS) for name in os.environ)
+
+    def feeds(self, on_azure: bool = False) -> Feeds:
+        """Read anew each time, so that a change to feeds.toml needs no restart."""
+        named = self.feeds_file or os.environ.get("DROPLOAD_FEEDS")
+        for place in [named] if named else [*[FEEDS_BLOB] * on_azure, str(self.home / "feeds.toml")]:
+            container, path = (
+                self._split(place) if place.startswith(AZURE) else (Folder(Path(place).parent), Path(place).name)
+            )
+            if (toml := container.read(path)) is not None:
+                return Feeds.parse(toml, place)
+        if named:
+            raise UsageError(f"There is no feeds file at {named}.")
+        return Feeds()
+
+    def destination(self, on_azure: bool) -> Destination:
+        if on_azure:
+            profiles, clean = self._split(f"{AZURE}{PROFILES}")[0], self._split(f"{AZURE}{CLEAN}")[0]
+        else:
+            profiles, clean = (
+                Folder(self._beside_database("dropload-profiles")),
+                Folder(self._beside_database("dropload-clean")),
+            )
+        return Destination(
+            self.database, Records(Folder(Path(self.profiles)) if self.profiles else profiles), clean, self.on_rows
+        )
+
+    def loader(self, container: str) -> Loader:
+        return Loader(
+            self.account.container(container), self.destination(on_azure=True), self.feeds(on_azure=True), self.feed
+        )
+
+    def target(self, place: str) -> Target:
+        if place.startswith(AZURE):
+            container, _, path = place.removeprefix(AZURE).partition("/")
+            loader = self.loader(container)
+            file = loader.landing.stat(path) if path else None
+            return Target(loader, path, is_file=bool(file and not file.unfinished))
+        local, feeds, to = Path(place).resolve(), self.feeds(), self.destination(on_azure=False)
+        if not local.exists():
+            raise UsageError(f"There is no file or folder at {place}.")
+        if local.is_file():
+            path = self._path_of(local, feeds)
+            return Target(Loader(Folder(local.parents[path.count("/")]), to, feeds, self.feed), path, is_file=True)
+        own = (
+            to.records.container.address(""),
+            to.clean.address(""),
+            *([str(self.database.file.resolve())] if self.database.file else []),
+        )
+        return Target(Loader(Folder(local), to, feeds, self.feed), "", False, own)
+
+    def settings_for(self, file: Path) -> Settings:
+        feeds = self.feeds()
+        return feeds.settings(self.feed or feeds.feed_of(_matching_tail(file.resolve(), feeds)))
+
+    def _path_of(self, file: Path, feeds: Feeds) -> str:
+        """A lone file's path: as the ledger knows it, or as much of it as a feed's `match` needs, or its name."""
+        with self.database.reading() as ledger:
+            if entry := ledger.latest(str(file)):
+                return entry.path
+        return _matching_tail(file, feeds)
+
+    def _beside_database(self, name: str) -> Path:
+        return (self.database.file.parent if self.database.file else Path()) / name
+
+    def _split(self, place: str) -> tuple[Container, str]:
+        container, _, path = place.removeprefix(AZURE).partition("/")
+        return self.account.container(container), path
+
+
+def _matching_tail(file: Path, feeds: Feeds) -> str:
+    tails = ("/".join(file.parts[-count:]) for count in range(1, len(file.parts)))
+    return next(filter(feeds.matching, tails), file.name)

@@ -1,0 +1,132 @@
+"""Messages of the reprocess queue. A folder fans out a page at a time, so that no invocation runs long."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+from typing import Literal
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from dropload.errors import UsageError
+from dropload.feeds import explain, matches
+from dropload.operations.ignoring import why_ignored
+from dropload.operations.loader import Loader
+from dropload.outcomes import Outcome
+from dropload.storage import File, Page, contained
+
+PAGE = 500
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    path: str = Field(max_length=1024, validation_alias=AliasChoices("path", "file", "folder"))
+    recursive: bool = True
+    glob: str | None = None
+    since: date | None = None
+    until: date | None = None
+    only: Literal["held", "unseen"] | None = None
+    force: bool = False
+    page: str | None = None  # where a folder's listing goes on
+    listed: bool = False  # a file that a folder's listing found, rather than one that a person named
+
+    @field_validator("path")
+    @classmethod
+    def _inside_the_container(cls, path: str) -> str:
+        return contained(path.lstrip("/"))
+
+    @classmethod
+    def parse(cls, body: bytes) -> Request:
+        """JSON, or a bare path."""
+        try:
+            text = body.decode("utf-8-sig").strip()
+            if not text or text[0] in '{["':
+                return cls.model_validate_json(f'{{"path": {text}}}' if text[:1] == '"' else text)
+            return cls(path=text)
+        except ValidationError as error:
+            reason = explain(error)
+        except UnicodeDecodeError:
+            reason = "it is not UTF-8"
+        raise UsageError(f'The reprocess message is malformed: {reason}. A right one is {{"path": "acme/orders"}}.')
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+    def takes(self, file: File) -> bool:
+        """A glob is matched against the path below the folder, the whole path and the name."""
+        day, below = file.modified.date(), file.path.removeprefix(self.path).lstrip("/")
+        in_range = (self.since or day) <= day <= (self.until or day)
+        return in_range and (
+            not self.glob or any(matches(self.glob, path) for path in (below, file.path, file.path.rpartition("/")[2]))
+        )
+
+
+SWEEP = Request(path="", only="unseen")
+
+
+def carry_out(request: Request, loader: Loader) -> tuple[list[Outcome], list[Request]]:
+    """What was loaded now, and the messages to send on."""
+    if not _is_file(request, loader):
+        return [], _next_page(request, loader)
+    older = loader.deliver_overwritten(request.path)
+    return older + loader.deliver(request.path, request.force, revive=request.force and not request.listed), []
+
+
+def files_of(request: Request, loader: Loader) -> Iterator[str]:
+    """The paths that the request would come to, for a dry run."""
+    waiting = [request]
+    while waiting:
+        current = waiting.pop()
+        if _is_file(current, loader):
+            yield current.path
+        else:
+            waiting += reversed(_next_page(current, loader))
+
+
+def _is_file(request: Request, loader: Loader) -> bool:
+    if request.listed or request.page or request.only or not request.path or request.path.endswith("/"):
+        return request.listed
+    file = loader.landing.stat(request.path)
+    return bool(file and not file.unfinished)
+
+
+def _next_page(request: Request, loader: Loader) -> list[Request]:
+    pages = (
+        _held(request, loader)
+        if request.only == "held"
+        else loader.landing.pages(request.path, request.recursive, PAGE, request.page)
+    )
+    page = next(pages, Page([], None))
+    if not page.files and not (page.next or request.page or request.only) and request.path:
+        raise UsageError(f"The landing container has no file or folder {request.path!r}.")
+    files = [file for file in page.files if request.takes(file) and not why_ignored(file)]
+    if request.only == "unseen":
+        with loader.to.database.reading() as ledger:
+            seen = ledger.seen([loader.landing.address(file.path) for file in files])
+        files = [file for file in files if file.size and (loader.landing.address(file.path), file.version) not in seen]
+    follow_ups = [
+        Request(path=path, force=request.force, listed=True) for path in dict.fromkeys(file.path for file in files)
+    ]
+    return follow_ups + ([request.model_copy(update={"page": page.next})] if page.next else [])
+
+
+def _held(request: Request, loader: Loader) -> Iterator[Page]:
+    """From the ledger, which also knows held files that are gone from the container."""
+    folder = request.path.rstrip("/") + "/" * bool(request.path)
+
+    def is_inside(path: str) -> bool:
+        return path == request.path or (
+            path.startswith(folder) and (request.recursive or "/" not in path.removeprefix(folder))
+        )
+
+    with loader.to.database.reading() as ledger:
+        held = (
+            e
+            for e in ledger.unsettled()
+            if e.id > int(request.page or 0) and e.address == loader.landing.address(e.path)
+        )
+    entries = list(islice((entry for entry in held if is_inside(entry.path)), PAGE))
+    files = [File(entry.path, entry.size, entry.version, entry.modified) for entry in entries]
+    yield Page(files, str(entries[-1].id) if len(entries) == PAGE else None)
