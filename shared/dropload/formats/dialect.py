@@ -14,6 +14,7 @@ from dropload.formats.fixed import cut_lines, detect_widths
 from dropload.formats.records import splitter_for
 from dropload.formats.rows import UNREADABLE, Row
 from dropload.profile import Dialect
+from dropload.spelling import form_of
 from dropload.spelling.looks import FIGURES, TEXT, is_rule, look_of, shape_of
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
@@ -59,6 +60,8 @@ def _delimiters(lines: Sequence[str]) -> list[tuple[str, float]]:
     runs = Counter(run for line in text[-20:] for run in set(_PUNCTUATION_RUN.findall(line)) if run.strip(";"))
     least = min(len(text), 2)
     candidates = [(run, 1.01) for run, count in runs.most_common(3) if count >= max(least, len(text[-20:]) / 3)]
+    if "   " not in "".join(text) and sum("  " in line for line in text) > len(text) / 2:
+        candidates.append(("  ", 0.95))
     candidates += [(mark, 1.0) for mark in _USUAL if seen[mark]]
     rare = [mark for mark in marks if mark not in _USUAL and seen[mark] >= least]
     candidates += [(mark, 0.8 if mark in _IN_VALUES else 0.97) for mark in rare[:12]]
@@ -79,25 +82,26 @@ def _quotings(lines: Sequence[str], delimiter: str | None) -> Iterator[Dialect]:
     """Double quotes, doubled, come first and win ties. The others are tried where the text shows them."""
     text, edge = "".join(lines[:_ROWS]), re.escape(delimiter or "\n")
 
-    def wraps_a_field(quote: str) -> bool:
-        field = rf"(?:^|{edge}) *{quote}(?:[^{quote}]|{quote}{quote})*+{quote} *(?:{edge}|\r|$)"
-        return quote in text and re.search(field, text, re.MULTILINE) is not None
+    def wrapped_fields(quote: str) -> int:
+        field = rf"(?:^|{edge}) *{quote}(?:[^{quote}]|{quote}{quote})++{quote} *(?={edge}|\r|$)"
+        return len(re.findall(field, text, re.MULTILINE)) if quote in text else 0
 
     for quote in "\"'":
-        if quote != delimiter and (quote == '"' or wraps_a_field(quote)):
+        if quote == '"' or (quote != delimiter and wrapped_fields(quote) > wrapped_fields('"') * 2):
             yield Dialect(delimiter=delimiter, quote=quote, escape=quote)
             if f"\\{quote}" in text or (delimiter and f"\\{delimiter}" in text):
                 yield Dialect(delimiter=delimiter, quote=quote, escape="\\")
-    # "Big" Tom is text in a file that never quotes, but one such row among quoted fields is damage.
-    speech = re.findall(rf'(?:^|{edge})"[^"\r\n]*"[^"\r\n]', text, re.MULTILINE) if '"' in text else []
-    if len(speech) >= (2 if delimiter in (",", ";") else 1) and not wraps_a_field('"'):
-        yield Dialect(delimiter=delimiter)
+    # "Big" Tom is text in a file that never quotes, but one such row in a CSV is damage.
+    if '"' in text and not wrapped_fields('"'):
+        as_text = re.findall(rf'^.*(?:(?:^|{edge})"[^"\r\n]*"[^"\r\n]|[a-z] ?"[ a-z])', text, re.MULTILINE)
+        if len(as_text) >= (2 if delimiter in (",", ";") else 1):
+            yield Dialect(delimiter=delimiter)
 
 
 def _evidence(sample: list[Row], delimiter: str | None) -> dict[str, float]:
     """Each piece is a share, and the score is their product."""
     rows = [row for row in sample if row.text.strip() and not is_rule(row.text)]
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and not row.fault)
+    widths = Counter(len(row.cells) for row in rows if len(row.filled) > 1 and not row.fault)
     if not widths:
         return {"sound quotes": (1 - sum(bool(row.fault) for row in rows) / max(len(rows), 1)) * 0.1}
     width = max(widths, key=lambda size: (widths[size] * min(size, 4), size))
@@ -106,18 +110,24 @@ def _evidence(sample: list[Row], delimiter: str | None) -> dict[str, float]:
     split = sum(len(row.cells) > 1 and not row.fault for row in rows)
     judged = table[:3] + table[3 :: max(1, len(table) * min(width, 30) // _CELLS)]
     cells = [(cell, row) for row in judged for cell in row.cells[:30] if cell]
-    inner = [row.cells[1:-1] for row in judged]
     return {
         "rows of one width": (len(table) + 0.7 * sum(1 < len(row.cells) != width and not row.fault for row in span))
         / len(span),
         "lines that it splits": (split / len(rows)) ** (0.15 if any(row.has_figures for row in judged) else 0.5),
         "sound quotes": 1 - sum(bool(row.fault) for row in rows) / len(rows) / 2,
         "whole cells": sum(_wholeness(cell, row) for cell, row in cells) / len(cells) if cells else 0.5,
-        "columns in use": 0.8 if width > 2 and not any(cell for row in inner for cell in row[::2]) else 1,
+        "columns in use": _columns_in_use(delimiter, judged),
         "values left whole": 0.3
         if delimiter and _cuts_values(delimiter, rows[: places[0]], judged, len(rows) - split)
         else 1,
     }
+
+
+def _columns_in_use(delimiter: str | None, table: list[Row]) -> float:
+    """Half of a doubled delimiter leaves every other column empty, and padding leaves most."""
+    if delimiter == " ":
+        return 0.4 if any("   " in row.text for row in table) else 1
+    return 0.8 if len(table[0].cells) > 2 and not any(any(row.cells[1:-1:2]) for row in table) else 1
 
 
 def _wholeness(cell: str, row: Row) -> float:
@@ -129,20 +139,22 @@ def _wholeness(cell: str, row: Row) -> float:
 def _cuts_values(delimiter: str, above: list[Row], table: list[Row], unsplit: int) -> bool:
     """Whether the "delimiter" is a part of one column's values: 1,5 or 2027-01-02 or Smith, Jo."""
     first, below = table[0], table[1:]
-    typed = [
-        at for at in range(min(len(first.cells), 30)) if sum(row.look(at) in FIGURES for row in below) > len(below) / 2
-    ]
-    if typed and not first.has_figures and len(first.filled) > 1:
-        return False  # labels above figures
-    if all(look_of(row.text.strip()) in FIGURES or shape_of(row.text) in ("email", "link") for row in table):
-        return (
-            delimiter not in (",", " ") or (len(first.cells) == 2 and unsplit > 0) or (bool(above) and delimiter == " ")
-        )
-    if delimiter in _IN_VALUES or delimiter.strip() in _IN_VALUES and delimiter not in _USUAL:
-        all_figures = len(typed) == len(first.cells) and len(below) > 0
-        return not (all_figures and delimiter == " " or not unsplit and delimiter not in " .-_'’" and len(below) > 0)
+    columns = range(min(len(first.cells), 30))
+    typed = [at for at in columns if sum(row.look(at) in FIGURES for row in below) > len(below) / 2]
+    is_in_values = len(delimiter) == 1 and delimiter in _IN_VALUES
+    has_labels = bool(typed) and not first.has_figures
+    if all(form_of(row.text.strip()) or shape_of(row.text) in ("email", "link") for row in below or table):
+        if delimiter in ", ":  # 1,5 and 1 500 may as well be two numbers
+            return not has_labels and unsplit > 0 and (len(first.cells) == 2 or bool(above))
+        return is_in_values or not has_labels
+    if has_labels:
+        return False
+    if delimiter == " ":
+        return len(typed) < len(columns)
+    if is_in_values or delimiter.strip() in ("", "-"):
+        return unsplit > 0 or not below or delimiter in ".-_'’"
     is_prose = all(row.text.count(f"{delimiter} ") == len(row.cells) - 1 for row in table)
-    return not typed and unsplit > 0 and (is_prose or not below) and len(first.cells) < 4 and (bool(above) or not below)
+    return not typed and len(first.cells) < 4 and (bool(above) and is_prose if below else unsplit > 2)
 
 
 def _told(evidence: dict[str, float]) -> str:

@@ -15,6 +15,10 @@ from dropload.spelling.patterns import SPACE
 NO_DELIMITER = "\0"  # NULs are gone by now, so this splits nothing
 STRAY_QUOTE = "a stray quote"
 
+# A lone quote inside an unquoted field is text where it marks inches, and else the sign of a lost delimiter.
+_INCHES = re.compile(r'[0-9½¼¾] ?"|\\"')
+_CLEAR_INCHES = re.compile(r'[0-9½¼¾] ?"(?![A-Z][a-z])|\\"')
+
 
 class Splitter:
     def __init__(self, dialect: Dialect) -> None:
@@ -39,6 +43,9 @@ class Splitter:
         if not self._whole.fullmatch(text):
             return None
         fields = self._fields.findall(text + self._delimiter)
+        lone = [bare for _, bare in fields if '"' in bare and bare.count('"') % 2] if self._quote == '"' else []
+        if lone and not all(map(_INCHES.search if len(lone) == 1 else _CLEAR_INCHES.search, lone)):
+            return None
         if self._backslash:
             return [self._unescape.sub(r"\1\2", quoted or bare).strip(SPACE) for quoted, bare in fields]
         doubled = self._quote * 2

@@ -10,8 +10,10 @@ from statistics import median
 from typing import NamedTuple
 
 from dropload.formats.rows import Row
+from dropload.layout.keywords import is_note, is_prose, is_total_label
 from dropload.spelling.looks import BLANK, BOOLEAN, DATE, FIGURES, NO_VALUE, NUMBER, TEXT, YEAR, shape_of
 
+ENOUGH_ROWS = 40  # of one table, to know what its rows are like
 _COUNTS = NUMBER + YEAR
 
 
@@ -33,6 +35,13 @@ class Body:
         self.key = self.used[0] if self.used else 0
         self.fill = median(len(row.filled) for row in self.rows) if self.rows else 0
 
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> Body:
+        """From the likeliest data among the rows, which may include totals, notes and damage."""
+        sound = [row for row in rows[: ENOUGH_ROWS + 10] if not row.fault and not is_total_label(row.label)] or rows
+        with_figures = [row for row in sound if row.has_figures and not is_note(row.label)]
+        return cls((with_figures if len(with_figures) >= len(sound) / 3 else sound)[:ENOUGH_ROWS])
+
     @cached_property
     def shapes(self) -> dict[int, str]:
         """The outline that most cells share, in text columns that hold codes."""
@@ -53,6 +62,13 @@ class Body:
             elif look not in (BLANK, NO_VALUE):
                 clash += 1
         return Agreement(agree + sum(shape_of(row.cell(at)) == shape for at, shape in self.shapes.items()), clash)
+
+    def is_data(self, row: Row) -> bool:
+        agree, clash = self.agreement(row)
+        return agree > clash and not self.is_sparse(row)
+
+    def is_wordy(self, at: int) -> bool:
+        return any(is_prose(row.cell(at)) for row in self.rows)
 
     def is_sparse(self, row: Row) -> bool:
         return len(row.filled) < self.least_fill

@@ -57,16 +57,18 @@ def is_complete(header: Sequence[Row], body: Body) -> bool:
 
 
 def is_units(row: Row, body: Body) -> bool:
-    cells = [cell for at in body.typed if (cell := row.cell(at))]
-    return sum(bool(is_unit(cell)) for cell in cells) > len(cells) / 2
+    places = [at for at in body.typed if row.cell(at)]
+    words = [at for at in places if row.look(at) == TEXT and is_unit(row.cell(at))]
+    thousands = [at for at in places if row.cell(at) in ("(1,000)", "(000)", "'000")]  # one alone is a negative number
+    return len(words) + len(thousands) * (len(words) + len(thousands) > 1) > len(places) / 2
 
 
 def _joins_from_above(row: Row, header: list[Row], body: Body, gap: bool) -> bool:
     top = header[0]
     if row.fault or row.filled[-1] <= body.key or row.filled[-1] >= max(body.width, len(top.cells)):
         return False
-    if list(row.cells) == list(top.cells):
-        return True
+    if not gap and any(row.cell(at) == top.cell(at) for at in row.filled) and len(row.filled) > 1:
+        return True  # a cell merged down, or the header twice
     if len(row.cells) < len(top.cells) - 1 and len(row.cells) < body.width or _reads_as_title(row, body):
         return False
     if is_units(top, body) and not gap or not is_complete(header, body):
@@ -76,13 +78,13 @@ def _joins_from_above(row: Row, header: list[Row], body: Body, gap: bool) -> boo
 
 def _reads_as_title(row: Row, body: Body) -> bool:
     is_key_and_value = len(row.filled) == 2 and row.filled[0] <= body.key and row.looks[row.filled[1]] in (NUMBER, DATE)
-    is_long = row.filled[0] <= body.key and len(row.label) > 45 and len(row.filled) <= 3
+    is_long = len(row.label) > (45 if row.filled[0] <= body.key else 100) and len(row.filled) <= 3
     return bool(is_note(row.label) or has_page_number(row.text)) or is_key_and_value or is_long
 
 
 def _names_groups(row: Row, body: Body) -> bool:
     """Whether the row's cells each stand over several columns."""
-    if len(row.filled) < 2:
+    if len(row.filled) < 2 or not body.used:
         return False
     if any(row.cell(left) == row.cell(right) for left, right in pairwise(row.filled)):
         return True
@@ -91,10 +93,13 @@ def _names_groups(row: Row, body: Body) -> bool:
 
 
 def _joins_from_below(row: Row, header: list[Row], body: Body) -> bool:
-    if row.fault or row.has_figures or TEXT not in row.looks or not body.typed or len(row.cells) < body.width:
+    if row.fault or not body.typed or len(row.cells) < body.width:
         return False
     if is_units(row, body):
         return True
+    lacks_key = not row.cell(body.key) and body.fills[body.key] > 0.8
+    if row.has_figures:
+        return lacks_key and body.is_scale(row)
     if row.filled == [body.key]:
         return not any(upper.cell(body.key) for upper in header) and body.kinds[body.key] != TEXT
-    return not row.cell(body.key) and body.fills[body.key] > 0.9 and not body.agreement(row).agree
+    return lacks_key and TEXT in row.looks and not body.agreement(row).agree

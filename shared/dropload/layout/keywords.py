@@ -24,12 +24,12 @@ _HEADER_WORDS = frozenset(
     "email phone balance count score age title comment comments notes currency rate weight order".split()
 )
 _UNIT = (
-    r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°]\w{0,4}|'?000s?|\w{1,3}/\w{1,3}|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}"
+    r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}"
     r"|k?g|mg|t|lbs?|oz|[kcm]?m[23²³]?|m?l|m?s|h|hrs|min|days|pcs|ea|each|[kmg]?wh?|eur|usd|gbp|chf|percent"
 )
 
 is_total_label = re.compile(TOTAL).search
-is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général)?[\W_]*").fullmatch
+is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général| amount| all| overall)?[\W_]*").fullmatch
 is_note = re.compile(NOTE).search
 is_unit = re.compile(_UNIT).fullmatch
 has_page_number = re.compile(r"(?i)\b(?:page|seite|página|pagina)[ :.]*[0-9]+").search
@@ -43,3 +43,9 @@ def header_words(row: Row) -> float:
 
 def is_prose(cell: str) -> bool:
     return len(cell.split()) >= 4 or cell.endswith((":", "!")) or bool(is_note(cell))
+
+
+def is_leader(row: Row, following: Row) -> bool:
+    """Whether the row is the HDR record of a file whose records start with their type."""
+    is_tagged = row.label.upper() == "HDR" or (row.label == "H" and following.label in ("D", "DTL", "C"))
+    return is_tagged and (row.has_figures or len(row.cells) != len(following.cells))

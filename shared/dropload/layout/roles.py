@@ -10,8 +10,19 @@ import polars as pl
 from dropload.formats.rows import Row
 from dropload.layout import keywords
 from dropload.layout.table import Table
-from dropload.layout.trailer import TAG
-from dropload.spelling.looks import COMMON_FIGURE, DATE, FIGURES, TEXT, is_rule, look_of, shape_of
+from dropload.layout.trailer import TAG, is_trailer
+from dropload.spelling.looks import (
+    BOOLEAN,
+    COMMON_FIGURE,
+    DATE,
+    FIGURES,
+    NUMBER,
+    TEXT,
+    YEAR,
+    is_rule,
+    look_of,
+    shape_of,
+)
 
 
 class Judge:
@@ -19,8 +30,11 @@ class Judge:
         self.table, self.body = table, table.body
         self._headers = {_folded(row) for row in table.header}
         self._titles = {_without_numbers(row) for row in table.above if row.filled and row not in table.header}
-        starts = {row.cells[self.body.key] for row in self.body.rows}
-        self.record_type = starts.pop() if len(starts) == 1 and len(self.body.used) > 1 else None
+        # The first cell that all data rows share, as in files whose records start with their type.
+        labels = [row.label for row in self.body.rows[: -1 if len(self.body.rows) > 1 else None]]
+        self.record_type = (
+            labels[0] if len(set(labels)) == 1 and len(self.body.used) > 1 and len(labels[0]) <= 6 else None
+        )
         self._hashes_are_data = any(row.label.startswith("#") for row in self.body.rows[:3])
         self._text_columns = [at for at in self.body.used if self.body.kinds[at] == TEXT]
 
@@ -39,7 +53,7 @@ class Judge:
         if body.key in body.typed and len(body.used) > 1:
             tests = []  # a label in the key column fails as an anchor
         if self.record_type:
-            tests.append(key.ne_missing(self.record_type))
+            tests.append(key.ne_missing(self.record_type) & (key.str.len_bytes() <= 3))
         tests += [
             pl.col(f"c{at}").str.contains(keywords.TOTAL) for at in self._text_columns[:2] if body.key < at < width
         ]
@@ -78,12 +92,7 @@ class Judge:
 
     def is_data(self, row: Row, after_gap: bool) -> bool:
         """Whether the row is data whatever follows it."""
-        if (
-            not self.fits(row)
-            or re.match(TAG, row.label)
-            or self.record_type not in (None, row.label)
-            and len(row.label) <= 2
-        ):
+        if not self.fits(row) or is_trailer(row, self.record_type):
             return False
         agree, clash = self.body.agreement(row)
         sparse = self.body.is_sparse(row)
@@ -99,8 +108,7 @@ class Judge:
             return False
         agree, clash = self.body.agreement(row)
         if len(row.filled) == 1 < len(self.body.used):
-            wordy_column = any(keywords.is_prose(other.cell(row.filled[0])) for other in self.body.rows)
-            is_remark = keywords.is_prose(row.label) and not wordy_column
+            is_remark = keywords.is_prose(row.label) and not self.body.is_wordy(row.filled[0])
             return bool(agree) or not (clash or is_remark or self.body.misses_shapes(row) or len(row.cells) == 1)
         return clash < 2 or agree > 0
 
@@ -139,21 +147,22 @@ class Judge:
 
     def total_label(self, row: Row) -> str | None:
         """How strongly the row claims to be a total: "bare", "evident" or "possible"."""
-        words = [row.cells[at] for at in row.filled if row.looks[at] in (TEXT, DATE)]
-        if not row.has_figures or len(self.body.used) < 2:
+        body, key = self.body, row.cell(self.body.key)
+        words = [row.cells[at] for at in row.filled if row.looks[at] in (TEXT, DATE, BOOLEAN)]
+        if not (row.has_figures or (row.fault and len(row.filled) > 1)) or len(body.used) < 2:
             return None
         if not words:
-            return "possible" if not row.cell(self.body.key) else None
-        if not any(keywords.is_total_label(word) for word in words[:3]):
-            return None
+            return None if key else "possible"
         if keywords.is_bare_total(row.label) and len(words) == 1:
             return "bare"
-        lacks_text = len(words) < sum(
-            self.body.fills[at] > 0.9 for at in self.body.used if self.body.kinds[at] in (TEXT, DATE)
-        )
-        odd_key = self.body.kinds[self.body.key] != TEXT or self.body.key in self.body.shapes
-        in_key = keywords.is_total_label(row.cell(self.body.key))
-        return "evident" if (in_key and odd_key) or (lacks_text and not row.cell(self.body.key)) else "possible"
+        is_label = keywords.is_bare_total if row.look(body.key) in FIGURES else keywords.is_total_label
+        if not any(map(is_label, words[:3])):
+            return None
+        lacks_text = len(words) < sum(body.fills[at] > 0.9 for at in body.used if body.kinds[at] not in (NUMBER, YEAR))
+        odd_key = body.kinds[body.key] != TEXT or body.key in body.shapes
+        if keywords.is_total_label(key) and (odd_key or lacks_text) or not key and lacks_text:
+            return "evident"
+        return None if DATE in row.looks[body.key + 1 :] else "possible"
 
     def fault(self, row: Row) -> str:
         if row.fault:

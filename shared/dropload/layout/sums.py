@@ -39,7 +39,8 @@ class Mark(NamedTuple):
 class Sums:
     def __init__(self, body: Body, decimal_mark: str | None, frames_are_kept: bool) -> None:
         self._body, self._pinned_mark, self._frames_are_kept = body, decimal_mark, frames_are_kept
-        self._columns = [at for at in body.typed if body.kinds[at] in (NUMBER, YEAR)][-_MOST_COLUMNS:]
+        self._columns = [at for at in body.typed if body.kinds[at] in (NUMBER, YEAR)]
+        self._columns = [at for at in self._columns if at != body.key][-_MOST_COLUMNS:] or self._columns
         self._start = Mark(0, [0.0] * len(self._columns))
         self._marks: deque[Mark] = deque(maxlen=50)  # where a subtotal may start
         self._sums = list(self._start.sums)

@@ -11,7 +11,8 @@ from dropload.layout.sums import Sums
 from dropload.spelling.numbers import COMPACT_DATE
 
 TAG = r"(?i)^(?:trl|trlr|trailer|ftr|footer|eof)$"
-_SHORT_TAG = re.compile(r"T|TR|F|Z|9+", re.IGNORECASE)
+_SHORT_TAG = re.compile(r"T|TR|Z|99+")
+_DETAIL_TAGS = ("D", "DT", "DTL", "DET", "DETAIL", "01", "02")
 _COUNT = r"(\d{1,3}(?:[,.' ]\d{3})+|\d{1,15})(?![\d:/-]|[.,]\d)"
 _THINGS = r"(?:data |detail )?(?:rows?|records?|lines|recs|zeilen|datensätze)(?:\(s\))?"
 _DONE = r"(?:affected|selected|returned|exported|extracted|written|processed|sent|read|found|listed|total|in (?:total|set|file))"
@@ -25,6 +26,7 @@ _COUNTS = [
     )
 ]
 _SUM = re.compile(r"(?:(?:control|hash|batch)[ _]total|total[ _]amount|amount[ _]total|\bsum)[ :=|]+([^|a-z ]+)", re.I)
+_BY_A_DATABASE = re.compile(r"(?i)rows?(\(s\))? (affected|selected|in set)|^\(\d+ rows?\)$")  # which counts rows alone
 _RUN_TOGETHER = re.compile(r"(?:trl|trailer|eof)[ :]*(\d{1,15})", re.IGNORECASE)
 
 
@@ -41,6 +43,7 @@ def check_trailer(row: Row, record_type: str | None, sums: Sums, rejected: int, 
     counts = counts or _RUN_TOGETHER.findall(text) or [f for f in fields if re.fullmatch(_COUNT, f)]
     declared = [int(re.sub(r"\D", "", count)) for count in counts if not re.match(f"{COMPACT_DATE}(\\d{{6}})?$", count)]
     arrived = sums.rows + rejected
+    other_lines = [] if _BY_A_DATABASE.search(text) else other_lines
     allowed = {arrived + sum(extra) for extra in product(*((0, lines) for lines in other_lines))}
     if declared and not allowed.intersection(declared):
         raise _mismatch(row, f"declares a record count of {declared[0]:,}, but {arrived:,} rows arrived")
@@ -65,10 +68,13 @@ def check_trailer(row: Row, record_type: str | None, sums: Sums, rejected: int, 
 def _is_tagged(row: Row, record_type: str | None) -> bool:
     if re.match(TAG, row.label) or _RUN_TOGETHER.fullmatch(row.label):
         return True
-    return bool(_SHORT_TAG.fullmatch(row.label)) and record_type not in (None, row.label)
+    return bool(_SHORT_TAG.fullmatch(row.label)) and record_type in _DETAIL_TAGS
 
 
 def _text(row: Row) -> str:
+    """Its cells between bars, unless it is a line of words that fixed widths have cut up."""
+    if " ".join(row.text.split()) == " ".join(row.cells[at] for at in row.filled) and "\t" not in row.text:
+        return " ".join(row.text[:400].split())
     return "|".join(row.cells[at][:200] for at in row.filled[:12])
 
 

@@ -20,7 +20,8 @@ from dropload.layout.skips import Skips
 from dropload.layout.body import Body
 from dropload.layout.roles import Judge
 from dropload.layout.sums import Sums
-from dropload.layout.table import Table, is_heading
+from dropload.layout.sections import is_heading
+from dropload.layout.table import Table
 from dropload.layout.trailer import check_trailer, is_trailer
 from dropload.rejects import Reject, Rejects
 from dropload.spelling.looks import FIGURES, TEXT
@@ -48,7 +49,7 @@ class Walk:
         self._accepted: list[Row] = []
         self._early_totals: list[Row] = []
         self._sections = [(0, table.first_section.label if table.first_section else None)]
-        self._after_gap = False
+        self._after_gap = self._has_lone_rows = False
         self._noise: list[tuple[Row, str]] = []  # since the first doubt: it may belong to the next table
         self.skips, self.rejects = Skips(), Rejects()
         self.evidence: list[str] = []
@@ -64,7 +65,7 @@ class Walk:
 
     def frames(self, blocks: Iterable[Block]) -> Generator[pl.DataFrame]:
         for row in self._table.above:
-            if not any(row.line == upper.line for upper in self._table.header):
+            if row not in self._table.header:
                 is_section = row is self._table.first_section
                 self._skip(row, "section heading" if is_section else "title" if row.filled else "empty")
         plain = frame_of([], self._table.width)
@@ -198,29 +199,20 @@ class Walk:
         self._clear_doubts()
 
     def _ends_the_data(self, row: Row, adjoins: bool) -> bool:
+        """Whether a row that could be data is that, although no data follows it."""
         body = self._table.body
         agree, clash = body.agreement(row)
-        if (
-            keywords.is_note(row.label)
-            and (len(body.used) > 1 or clash or not adjoins)
-            or row.ends_file
-            and self._is_cut_short(row)
-        ):
+        if row.ends_file and self._is_cut_short(row):
             return False
+        if keywords.is_note(row.label) and (len(body.used) > 1 or clash or not adjoins):
+            return False
+        is_remark = keywords.is_prose(row.label) and not body.is_wordy(row.filled[0])
         if len(row.filled) == 1 < len(body.used):
-            return adjoins and bool(agree)
+            is_usual = len(body.used) <= 3 or self._has_lone_rows
+            return adjoins and bool(agree or (is_usual and not keywords.is_prose(row.label)))
         if body.is_sparse(row):
-            return (
-                bool(agree)
-                and not clash
-                and (adjoins or agree > 1)
-                or adjoins
-                and not clash
-                and not keywords.is_prose(row.label)
-            )
-        return (adjoins or agree > 0) and not (
-            clash and not agree and (keywords.is_prose(row.label) or body.misses_shapes(row))
-        )
+            return (adjoins or agree > 1) and not (is_remark or clash > max(agree, 1))
+        return (adjoins or agree > 0) and not (clash and not agree and (is_remark or body.misses_shapes(row)))
 
     def _is_damaged(self, doubt: _Doubt) -> bool:
         row = doubt.row
@@ -244,7 +236,7 @@ class Walk:
         ends_file = self._doubts[-1].row.ends_file
         is_short = row.ends_file and (len(row.cells) < self._table.width or self._is_cut_short(row))
         if is_short or (ends_file and row.fault == UNCLOSED_QUOTE and len(row.cells) <= self._table.width):
-            self.incomplete = Held(
+            self.incomplete = self.incomplete or Held(
                 f"The file looks truncated: it stops in the middle of the row on line {row.line}, {quoted(row.text)}. "
                 "Have it sent again, or set check_complete = false to load the rows before it.",
                 "check_complete",
@@ -284,6 +276,7 @@ class Walk:
 
     def _accept(self, row: Row) -> None:
         self._accepted.append(row)
+        self._has_lone_rows |= len(row.filled) == 1
         self._sums.add(row)
 
     def _skip(self, row: Row, reason: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
+from dropload.layout.start import SUMMARY_SHARE
 from dropload.names import header_key
 from dropload.reading.parts import Part
 
@@ -61,7 +62,7 @@ def _is_aside(part: Part, main: Part) -> bool:
     shared = set(_signature(part)) & set(_signature(main))
     if len(shared) > len(main.places) / 2 and part.cells:
         return False  # more of the same data, under a changed header
-    return part.cells <= main.cells * (0.4 if part.walk.rows <= 12 else 0.1)
+    return part.cells <= main.cells * (SUMMARY_SHARE if part.walk.rows <= 12 else 0.1)
 
 
 def _is_notes(part: Part) -> bool:
@@ -72,7 +73,11 @@ def _is_notes(part: Part) -> bool:
     if len(part.places) <= 1:
         return rows <= 40 and not (body.typed and rows > 2)
     has_figures = any(not part.tallies[f"c{at}"].words for at in body.typed if at < part.table.width)
-    return body.fill <= 2 and rows <= 20 and not (has_figures and part.table.header)
+    return (
+        body.fill <= 2
+        and rows <= 20
+        and not (has_figures and part.table.header and (rows > 1 or len(part.table.above) == 1))
+    )
 
 
 def _listed(parts: Sequence[Part]) -> str:

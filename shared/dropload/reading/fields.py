@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -62,6 +62,8 @@ def fields_of(
 
     def make(name: str, key: str, tally: Tally, pin: ColumnSettings, kind: Kind | None = None, **where: Any) -> Field:
         pin = next((other for other in settings.columns if other.name == name), pin) if pin is _NOT_SET else pin
+        if settings.types == "text" and not pin.type:
+            tally = replace(tally, has_wrapped_codes=False)
         pinned = pin.type or ("text" if settings.types == "text" else kind)
         question = Question(
             name, tally, pin.date_order or settings.date_order, pin.decimal_mark or settings.decimal_mark, pinned

@@ -82,7 +82,10 @@ def parts_of(sheet: Sheet, settings: Settings, keep: bool) -> Iterator[Part]:
         if footer and sample[-1].line >= footer.start:
             table = find_table([row for row in sample if row.line not in footer], settings, count == 1) or table
         tallies = {
-            name: Tally(stored_as_numbers=at in sheet.stored_as_numbers)
+            name: Tally(
+                is_text=settings.types == "text" and not settings.columns,
+                stored_as_numbers=at in sheet.stored_as_numbers,
+            )
             for at, name in enumerate(cell_names(table.width))
         }
         tallies |= {SECTION: Tally()} if table.has_sections else {}

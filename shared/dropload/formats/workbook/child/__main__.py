@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from markup import Markup, markup_reader
+from markup import Markup, is_encrypted, markup_reader
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 _CELLS_IN_A_REPLY = 100_000
@@ -48,11 +48,15 @@ def main() -> None:
         _reply("done")
     except Refusal as refusal:
         _reply("held", *refusal.args)
-    except PasswordError:
-        _reply("held", "The workbook is encrypted with a password. Have it sent without one.", None)
     except MemoryError:
         raise
     except Exception as error:
+        if isinstance(error, PasswordError) or is_encrypted(data):
+            return _reply("held", "The workbook is encrypted with a password. Have it sent without one.", None)
+        if "limit exceeded" in str(error):
+            return _reply(
+                "held", "A sheet spans more cells than the limit. Delete stray cells far from the table.", None
+            )
         _reply("held", f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}.", None)
 
 

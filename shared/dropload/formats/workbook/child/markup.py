@@ -42,6 +42,12 @@ def markup_reader(data: bytes, unreadable: str) -> Callable[[str], Markup]:
     return _Xlsb(archive).markup
 
 
+def is_encrypted(data: bytes) -> bool:
+    """An encrypted xlsx is a stream in an OLE file. An encrypted xls has a FILEPASS record after its first."""
+    file_pass = re.search(rb"\x09\x08\x10\x00.{16}(?:\x86\x00\x00\x00)?\x2f\x00", data, re.DOTALL)
+    return not data.startswith(b"PK") and bool(file_pass or "EncryptedPackage".encode("utf-16-le") in data)
+
+
 def _zero_mask(number_format: str) -> str | None:
     """The format without its escapes, if it pads whole numbers with zeros."""
     mask = re.sub(r'[\\"]|\[\$-\w+\]', "", number_format.split(";")[0])

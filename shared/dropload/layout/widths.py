@@ -1,0 +1,63 @@
+"""How many fields a table's rows have, and which other numbers are the file's habit rather than damage."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from dropload.formats.rows import Row
+from dropload.layout.body import Body
+from dropload.layout.keywords import is_note
+from dropload.spelling.looks import FIGURES
+
+
+def aligned(header: Row, below: list[Row], body: Body) -> Row:
+    """The header with its names over their columns, where it has one field more or less than every row."""
+    cells = list(header.cells)
+    if not body.rows or any(len(row.cells) == len(cells) for row in below):
+        return header
+    if len(cells) == body.width + 1 and cells[-1] and "" in cells:
+        cells.remove("")  # a doubled delimiter
+    elif len(cells) == body.width - 1 and header.text.startswith('"') and all(map(_has_row_name, body.rows)):
+        cells.insert(0, "")  # R writes no name over its row names
+    return replace(header, cells=cells)
+
+
+def row_widths(header: list[Row], below: list[Row], body: Body, short_rows: str | None) -> tuple[int, range]:
+    """The usual number of fields, and the numbers that a row may have."""
+    rows = [row for row in below if not row.fault and (len(row.filled) > 1 or len(body.used) == 1)]
+    counts = Counter(len(row.cells) for row in rows)
+    named = max((row.filled[-1] + 1 for row in header), default=0)
+    width = max(named, _usual_width(header, rows, body))
+
+    def is_habit(count: int, share: float) -> bool:
+        return count > 0 and count >= min(2, len(rows)) and count >= len(rows) * share
+
+    with_blanks = Counter(len(row.cells) for row in rows if len(row.cells) > width and not any(row.cells[width:]))
+    most = max(with_blanks) if is_habit(with_blanks.total(), 0.25) else width
+    least = named if header and is_habit(counts[named], 0.25) else width
+    if short_rows:
+        return width, range(1 if short_rows == "pad" else least, most + 1)
+    short = [row for row in rows if len(row.cells) < least and not body.agreement(row).clash and not is_note(row.label)]
+    # A writer that leaves out empty last fields never ends a row with one.
+    if short and not any(len(row.cells) == width and not row.cells[-1] for row in rows):
+        lengths = {len(row.cells) for row in short}
+        lacks_figures = any(row.look(at) in FIGURES for row in rows[:50] for at in range(min(lengths), width))
+        if is_habit(len(short), 0.75 if lacks_figures and len(lengths) == 1 else 0.25):
+            least = min(lengths) if len(lengths) == 1 else 1
+    return width, range(least, most + 1)
+
+
+def _usual_width(header: list[Row], rows: list[Row], body: Body) -> int:
+    """The body's, unless the header shows that most rows have a field too many."""
+    if not header:
+        return body.width or max((len(row.cells) for row in rows), default=1)
+    given = max(len(row.cells) for row in header)
+    spills = any(any(row.cells[given:]) for row in body.rows)
+    some_agree = sum(len(row.cells) == given for row in rows) > len(rows) / 10
+    return given if not body.rows or (spills and (some_agree or given > body.width * 0.6)) else body.width
+
+
+def _has_row_name(row: Row) -> bool:
+    """Whether the row is quoted so that its extra field cannot come from a comma in a value."""
+    return row.text.startswith('"') and ('",' not in row.text or row.text.count('","') == len(row.cells) - 1)

@@ -1,0 +1,68 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import azurite
+from support.site import Site, empty_server
+
+import dropload
+from dropload import identity
+from dropload.operations import retry
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=5000, derandomize=False)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+TEST_DB = os.environ.get("DROPLOAD_TEST_DB")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's settings, waits out a back-off, or reaches a real identity."""
+    for name in list(os.environ):
+        if name.startswith(("AZURE_", "AzureWebJobs", "WEBSITE_", "DROPLOAD_")):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(retry, "WAITS", (0.01,) * len(retry.WAITS))
+    monkeypatch.setattr(identity, "credential", lambda *_: pytest.fail("a test asked for a real credential"))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_content(content, name="file.csv", **keys):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return dropload.read(path.relative_to(tmp_path), **keys)
+
+    return read_content
+
+
+@pytest.fixture
+def local(tmp_path):
+    with Site(tmp_path, f"sqlite:///{tmp_path / 'test.db'}") as site:
+        yield site
+
+
+@pytest.fixture(params=["sqlite", *["tsql"] * bool(TEST_DB)])
+def site(request, tmp_path):
+    """A landing folder and an empty database: SQLite, and also the server in DROPLOAD_TEST_DB."""
+    if request.param == "tsql":
+        empty_server(TEST_DB)
+    with Site(tmp_path, TEST_DB if request.param == "tsql" else f"sqlite:///{tmp_path / 'test.db'}") as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def azurite_server():
+    with azurite.running() as connection_string:
+        yield connection_string
+
+
+@pytest.fixture
+def storage(azurite_server, monkeypatch):
+    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", azurite_server)
+    monkeypatch.setenv("AzureWebJobsStorage", azurite_server)
+    return azurite.Storage(azurite_server)

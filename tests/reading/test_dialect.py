@@ -1,0 +1,152 @@
+import pytest
+
+from dropload import Held, limits
+
+TABLE = [("sku", "item", "qty"), ("K-11", "Brass hinge", "4"), ("K-12", "Bracket", "10"), ("K-13", "Washer", "250")]
+ROWS = [("K-11", "Brass hinge", 4), ("K-12", "Bracket", 10), ("K-13", "Washer", 250)]
+
+
+def written(delimiter=",", end="\n", table=TABLE):
+    return "".join(delimiter.join(row) + end for row in table)
+
+
+@pytest.mark.parametrize("delimiter", [*",;\t|!$`~%^:#@*&+=/\\?¦§│\x01\x1f", "||", "~|~", "::", "|~|", "\t|\t", "$$"])
+@pytest.mark.parametrize("title", ["", "Stock list, as of today\nSent nightly\n"])
+def test_delimiter(read, delimiter, title):
+    reading = read(title + written(delimiter))
+    assert reading.frame.rows() == ROWS
+    assert reading.profile.to_dict()["dialect"]["delimiter"] == delimiter
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|!$`~%^")
+def test_delimiter_of_a_table_of_words(read, delimiter):
+    table = [("name", "city"), ("Ada Lane", "Leeds"), ("Bo Chen", "New York")]
+    assert read(written(delimiter, table=table)).frame.rows() == table[1:]
+
+
+def test_space_as_delimiter(read):
+    assert read('sku item qty\nK-11 "Brass hinge" 4\nK-12 Bracket 10\nK-13 Washer 250\n').frame.rows() == ROWS
+
+
+def test_runs_of_spaces_as_delimiter(read):
+    assert read(written("  ")).frame.rows() == ROWS
+
+
+def test_commas_inside_the_values_of_another_delimiter(read):
+    reading = read("name!amount\nLane, Ada!1,50\nChen, Bo!2,25\nRoy, Cy!10,00\n", types="text")
+    assert reading.frame.rows()[0] == ("Lane, Ada", "1,50")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["email", "ada@example.com", "bo@example.org"],
+        ["full name", "Ada Lane", "Bo Chen", "Cy Roy"],
+        ["amount", "1,50", "2,25", "3,10"],
+        ["day", "2027-01-02", "2027-01-03"],
+        ["name", "Lane, Ada", "Chen, Bo"],
+        ["code", "A-1", "B-2", "C-3"],
+        ["path", "a/b/c", "d/e/f"],
+        ["at", "10:30", "11:45"],
+        ["remark", "fine", "report damaged", "note"],
+        ["address", "12 High Street", "7 Mill Lane"],
+    ],
+    ids=lambda lines: lines[0],
+)
+def test_one_column(read, lines):
+    assert read("\n".join(lines) + "\n", types="text").frame.rows() == [(line,) for line in lines[1:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('"a ""b"", c"', 'a "b", c'),
+        ('"a \\"b\\", c"', 'a "b", c'),
+        ("'a ''b'', c'", "a 'b', c"),
+        ("a\\, c", "a, c"),
+        (' "a, c" ', "a, c"),
+        ('5" nail', '5" nail'),
+        ('"C:\\dir\\"', "C:\\dir\\"),
+        ("O'Neil", "O'Neil"),
+        ('"two\nlines"', "two\nlines"),
+        ('"two\r\n\r\nlines, more"', "two\r\n\r\nlines, more"),
+        ('""', None),
+    ],
+)
+def test_quotes_and_escapes(read, text, value):
+    reading = read(f"id,text,qty\n1,{text},4\n2,plain,5\n3,{text},6\n")
+    assert reading.frame.rows() == [(1, value, 4), (2, "plain", 5), (3, value, 6)]
+
+
+def test_a_file_that_never_quotes(read):
+    assert read('id\tname\n1\t"Big" Tom\n2\tAda\n').frame["name"].to_list() == ['"Big" Tom', "Ada"]
+
+
+@pytest.mark.parametrize("ends", [["\r\n"], ["\r"], ["\n", "\r\n", "\r"], ["\r\r\n"]], ids=repr)
+def test_line_ends(read, ends):
+    assert read("".join(",".join(row) + ends[n % len(ends)] for n, row in enumerate(TABLE))).frame.rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        written(end=",\n"),
+        written().rstrip(),
+        written() + "\x1a",
+        written().rstrip() + "\x1a\r\n",
+        written() + "\0" * 300,
+        "sep=,\n" + written(),
+        written(", "),
+        written(" | "),
+        "```csv\n" + written() + "```\n",
+        "|sku|item|qty|\n|---|---|---|\n" + "".join(f"| {' | '.join(row)} |\n" for row in TABLE[1:]),
+    ],
+)
+def test_dressing(read, text):
+    reading = read(text)
+    assert (reading.frame.columns, reading.frame.rows(), reading.rejects) == (list(TABLE[0]), ROWS, [])
+
+
+def test_a_first_cell_that_looks_like_zlib(read):
+    assert read("code^n\nx^1\nx^2\n").frame.rows() == [("x", 1), ("x", 2)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *((name, "Müller 東京 🙂") for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
+        ("cp1252", "£5"),
+        ("cp1252", "crème"),
+        ("cp1252", "Søren Ærø"),
+        ("cp1250", "Łódź Kraków Gdańsk Wrocław"),
+        ("cp1251", "Москва Казань"),
+        ("cp932", "東京 大阪 さくら"),
+    ],
+)
+def test_encoding(read, encoding, words):
+    assert read(f"id,name\n1,{words}\n2,plain\n".encode(encoding)).frame["name"].to_list() == [words, "plain"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_first_accent_comes_late(read, monkeypatch, encoding):
+    monkeypatch.setattr(limits, "BLOCK_BYTES", 100_000)
+    reading = read(("id,name\n" + "1,plain\n" * 100_000 + "2,Crème brûlée\n").encode(encoding))
+    assert reading.frame["name"][-1] == "Crème brûlée"
+    assert reading.profile.dialect.encoding == encoding
+
+
+def test_a_line_that_does_not_decode_is_a_reject(read):
+    reading = read("id,name\n1,Müller\n2,José\n".encode() + b"3,bad\xe9\n4,Zo\xc3\xab\n")
+    assert reading.frame["name"].to_list() == ["Müller", "José", "Zoë"]
+    assert [(reject.line, reject.text) for reject in reading.rejects] == [(4, "3,bad\\xe9")]
+    assert "decode" in reading.rejects[0].reason
+
+
+def test_everything_can_be_pinned(read):
+    reading = read("a;b|c\n'1|1';2|3\n".encode("cp037"), encoding="cp037", delimiter=";", quote="'", header_rows=1)
+    assert reading.frame.rows() == [("1|1", "2|3")]
+
+
+def test_a_wrong_pinned_encoding_holds(read):
+    with pytest.raises(Held, match="decode"):
+        read("id,name\n1,Müller\n2,José\n".encode("cp1252"), encoding="utf-8")

@@ -1,0 +1,215 @@
+import io
+import re
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal as D
+
+import pytest
+import xlsxwriter
+import xlwt
+from odf import opendocument, table, text
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from support.workbooks import rewritten, xlsb, xlsx
+
+from dropload import Held, limits
+
+STOCK = [("sku", "qty"), ("K-11", 4), ("K-12", 10), ("K-13", 250)]
+DEPOTS = [("depot", "staff", "rent"), ("North", 4, 9.5), ("South", 7, 8.5)]
+NOTES = [("Monthly stock",), (), ("Prepared by", "Finance"), ("Version", 2), ("Figures are before tax.",)]
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def test_cells_keep_their_types(read):
+    row = (
+        7.0,
+        0.1 + 0.2,
+        1.125,
+        True,
+        date(2027, 3, 4),
+        datetime(2027, 3, 4, 10, 30),
+        time(9, 5),
+        "007",
+        0.00001,
+        timedelta(hours=30),
+    )
+    reading = read(xlsx([list("abcdefghij"), row]), decimal_mark=",")
+    assert reading.frame.row(0) == (7, D("0.3"), D("1.125"), True, *row[4:8], D("0.00001"), "30:00:00")
+    assert reading.profile.to_dict()["dialect"] is None
+
+
+def test_titles_margins_and_totals(read):
+    rows = [
+        (),
+        (),
+        (None, None, "Stock report"),
+        (),
+        *((None, None, *row) for row in STOCK),
+        (None, None, "Total", 264),
+    ]
+    reading = read(xlsx(rows))
+    layout = reading.profile.to_dict()["layout"]
+    assert (reading.frame.rows(), layout["sheet"], layout["header_lines"], layout["last_data_line"]) == (
+        STOCK[1:],
+        "Data",
+        [5],
+        8,
+    )
+
+
+def test_merged_cells(read):
+    def merge(book):
+        for cells in ("A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:A5"):
+            book.active.merge_cells(cells)
+
+    reading = read(
+        xlsx(
+            [
+                ("Sales report",),
+                ("Region", "Depot", "Sales"),
+                (None, None, "Units", "Value"),
+                ("North", "A", 1, 2),
+                (None, "B", 3, 4),
+            ],
+            merge,
+        )
+    )
+    assert (reading.frame.columns, reading.frame["region"].to_list()) == (
+        ["region", "depot", "sales_units", "sales_value"],
+        ["North"] * 2,
+    )
+
+
+def test_the_1904_date_system(read):
+    book = xlsx([("id", "day"), (1, date(2027, 1, 2))], lambda book: setattr(book, "epoch", CALENDAR_MAC_1904))
+    assert read(book).frame["day"][0] == date(2027, 1, 2)
+
+
+@pytest.mark.parametrize("dimension", [b"A1", b"A1:XFD1048576"])
+def test_a_wrong_dimension_record(read, dimension):
+    assert read(rewritten(xlsx(STOCK), SHEET, lambda xml: xml.replace(b"A1:B4", dimension))).frame.rows() == STOCK[1:]
+
+
+def test_leading_zeros_that_start_far_down(read):
+    def pad(book):
+        book.active["B400"].number_format = "00000"
+
+    assert read(xlsx([("id", "zip"), *((n, 30412) for n in range(398)), (398, 1907)], pad)).frame["zip"][
+        -2:
+    ].to_list() == ["30412", "01907"]
+
+
+def test_xls(read):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for column, (header, value, shown) in enumerate(
+        [("zip", 1907, "00000"), ("day", date(2027, 1, 2), "DD/MM/YYYY"), ("n", 2.5, "0.00")]
+    ):
+        sheet.write(0, column, header)
+        sheet.write(1, column, value, xlwt.easyxf(num_format_str=shown))
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()).frame.rows() == [("01907", date(2027, 1, 2), D("2.5"))]
+
+
+def test_xlsb(read):
+    assert read(xlsb([("zip", "n"), (1907, 2.5), (30412, 4)], padded_column=0)).frame.rows() == [
+        ("01907", D("2.5")),
+        ("30412", 4),
+    ]
+
+
+def test_ods(read):
+    def cell(shown, **keys):
+        element = table.TableCell(**(keys or {"valuetype": "string"}))
+        element.addElement(text.P(text=shown))
+        return element
+
+    document, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Data")
+    for cells in (
+        [cell("region"), cell("zip")],
+        [cell("North", valuetype="string", numberrowsspanned=2), cell("01907", valuetype="float", value=1907)],
+        [table.CoveredTableCell(), cell("30412", valuetype="float", value=30412)],
+    ):
+        sheet.addElement(row := table.TableRow())
+        for element in cells:
+            row.addElement(element)
+    document.spreadsheet.addElement(sheet)
+    document.write(file := io.BytesIO())
+    assert read(file.getvalue()).frame.rows() == [("North", "01907"), ("North", "30412")]
+
+
+def test_error_cells(read):
+    reading = read(xlsx([*STOCK, ("K-14", "#DIV/0!"), ("K-15", "#N/A")]))
+    assert reading.frame["qty"].to_list() == [4, 10, 250, None]
+    assert [(reject.line, "#DIV/0!" in reject.reason) for reject in reading.rejects] == [(5, True)]
+
+
+def test_a_formula_with_no_result_is_a_reject_unless_it_is_a_total(read):
+    reading = read(xlsx([*STOCK[:2], ("K-9", "=B2*2"), *STOCK[2:], ("Total", "=SUM(B2:B5)")]))
+    assert (reading.frame.rows(), [(reject.line, reject.text) for reject in reading.rejects]) == (
+        STOCK[1:],
+        [(3, "K-9\t=B2*2")],
+    )
+
+
+@pytest.mark.parametrize("result", [None, 8])
+def test_placeholder_zeros_are_no_results(read, result):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ("qty", "double"))
+        sheet.write(1, 0, 4)
+        sheet.write_formula(1, 1, "=A2*2", value=result or 0)
+    if result:
+        assert read(file.getvalue()).frame.rows() == [(4, 8)]
+    else:
+        with pytest.raises(Held, match="formula"):
+            read(file.getvalue())
+
+
+@pytest.mark.parametrize("other", [{"Cover": NOTES}, {"Sheet0": NOTES}, {"Sheet0": []}, {"Notes": DEPOTS}])
+def test_a_cover_or_notes_sheet_is_no_reason_to_hold(read, other):
+    assert read(xlsx(**other, Stock=STOCK)).frame.rows() == STOCK[1:]
+
+
+def test_different_sheets_hold_until_one_is_picked(read):
+    book = xlsx(Stock=STOCK, Depots=DEPOTS)
+    with pytest.raises(Held, match=r"'Stock', 'Depots'.*Set sheet"):
+        read(book)
+    assert read(book, sheet="depots").frame.columns == read(book, sheet=2).frame.columns == list(DEPOTS[0])
+    with pytest.raises(Held, match="no sheet 'Other'"):
+        read(book, sheet="Other")
+
+
+def test_sheets_with_the_same_header_load_together(read):
+    reading = read(
+        xlsx(Jan=STOCK, Feb=[("February",), ("QTY", "SKU"), (1.5, "K-20"), ("#REF!", "K-21")], Mar=STOCK[:1])
+    )
+    assert reading.frame.rows() == [*STOCK[1:], ("K-20", D("1.5"))]
+    assert [(reject.sheet, reject.line) for reject in reading.rejects] == [("Feb", 4)]
+
+
+@pytest.mark.parametrize("far", ["XFD1048576", "CV900000", "Z1000000"])
+def test_a_far_off_cell_is_refused_and_the_process_lives(read, far):
+    with pytest.raises(Held, match="stray cell"):
+        read(xlsx(STOCK, lambda book: book.active.__setitem__(far, "x")))
+
+
+def test_limits_of_size_and_time(read, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_SECONDS", 0)
+    with pytest.raises(Held, match="0 seconds"):
+        read(xlsx(STOCK))
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
+    with pytest.raises(Held, match="larger than the limit"):
+        read(xlsx(STOCK))
+
+
+def test_damaged_xml(read):
+    with pytest.raises(Held, match="damaged"):
+        read(rewritten(xlsx(STOCK), SHEET, lambda xml: re.sub(b"</row><row r=.3.*", b"<", xml)))
+
+
+def test_an_encrypted_workbook(read):
+    book = xlwt.Workbook()
+    book.add_sheet("Data").write(0, 0, "x")
+    book.save(file := io.BytesIO())
+    interface_header, file_pass = b"\xe1\x00\x02\x00\xb0\x04", b"\x2f\x00\x02\x00\x01\x00"
+    with pytest.raises(Held, match="password"):
+        read(file.getvalue().replace(interface_header, file_pass, 1))
