@@ -14,6 +14,7 @@ MAX_NAME = 100  # of SQL Server's 128, which leaves room for a suffix or for dro
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _DATE_WORD = re.compile(r"\d+|\d+t\d*z?|[qhw]\d\d?|\d{4}[qhwm]\d\d?|(fy|cy|wk|week)\d+")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _PARTITION = re.compile(r"(year|month|day|hour|minute|date|dt|week|quarter|y|m|d|h)=.*", re.I)
 _EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,3})?(\.gz|\.zip)?$", re.I)
 
@@ -42,22 +43,32 @@ def unused(name: str, taken: Iterable[str]) -> str:
 
 def stem_of(path: str) -> str:
     """A file's name without its extension, dates and numbers."""
-    words = snake_case(_EXTENSIONS.sub("", PurePosixPath(path).name, count=1)).split("_")
-    dated = any(c.isdigit() for word in words for c in word)
-    kept = [word for word in words if not _is_date_word(word, dated) and not re.fullmatch(r"v\d+", word)]
-    bare = [re.sub(r"^\d+|\d+$", "", word) for word in kept]
-    if len(bare) > 1 and bare[-1] in MONTHS:
+    name = _EXTENSIONS.sub("", PurePosixPath(path).name, count=1)
+    words = snake_case(re.sub(r"(?i)(?<=\d)t(?=\d)|(?<=\d{4})z\b", " ", name)).split("_")
+    dated = any(c.isdigit() for c in name)
+    bare = [
+        word.strip("0123456789")
+        for word in words
+        if not _is_date_word(word, dated) and not re.fullmatch(r"v\d+|\d+", word)
+    ]
+    if len(bare) > 1 and MONTHS.get(bare[-1]):
         bare.pop()
     return "_".join(bare)
 
 
 def default_feed(path: str) -> str:
     """The folder path without its date parts or, at the root, the file's stem."""
-    folders = [part for part in PurePosixPath(path).parent.parts if not _PARTITION.fullmatch(part)]
-    words = [word for folder in folders for word in snake_case(folder).split("_") if word]
-    dated = any(re.search(r"\d{4}", word) for word in words)
-    name = "_".join(word for word in words if not _is_date_word(word, dated))
-    return safe_table_name(name or stem_of(path) or "files")
+    folders = [
+        snake_case(part).split("_") for part in PurePosixPath(path).parent.parts if not _PARTITION.fullmatch(part)
+    ]
+    dated = any(_YEAR.search(word) for words in folders for word in words)
+
+    def named(words: list[str]) -> list[str]:
+        """`store_12` keeps its number; `2027_01` and `01` do not."""
+        has_date = any(map(_YEAR.search, words)) or all(_is_date_word(word, dated) for word in words)
+        return [word for word in words if word and not (has_date and _is_date_word(word, dated))]
+
+    return safe_table_name("_".join(word for words in folders for word in named(words)) or stem_of(path) or "files")
 
 
 def safe_table_name(name: str) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -50,7 +51,7 @@ class Site:
         self.profiles = folder / "dropload-profiles"
         self.database = Database(url)
         self.is_sqlite = url.startswith("sqlite")
-        self._clock = 1_790_000_000
+        self._clock = int(time.time())
 
     def __enter__(self):
         return self

@@ -12,7 +12,7 @@ from dropload.database import schema
 from dropload.database.backend import Backend
 from dropload.database.ledger import Ledger
 from dropload.database.sqlite import Sqlite
-from dropload.errors import Failure, UsageError
+from dropload.errors import Failure, Transient, UsageError
 
 DEFAULT_URL = "sqlite:///dropload.db"
 
@@ -46,6 +46,8 @@ class Database:
                 connection.commit()
             self.backend.lock(connection, table)
             yield Ledger(connection, self.backend, exists=True)
+            if not self.backend.is_locked(connection, table):  # what is left to commit would be a part of the work
+                raise Transient("The server rolled the transaction back and reported no error.")
             connection.commit()
 
     def close(self) -> None:

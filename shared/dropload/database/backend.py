@@ -34,6 +34,9 @@ class Backend(Protocol):
     def lock(self, connection: sa.Connection, name: str) -> None:
         """Start a transaction, which has the name to itself until it ends."""
 
+    def is_locked(self, connection: sa.Connection, name: str) -> bool:
+        """Whether the transaction that `lock` started is still the one that is open."""
+
     def locate(self, table: str) -> tuple[str | None, str]:
         """A table's schema and name."""
 

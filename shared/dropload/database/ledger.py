@@ -7,6 +7,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -25,7 +26,7 @@ _LATEST = _AT_ADDRESS.order_by(None).order_by(loads.c.id.desc()).limit(1)
 _OF_SIZE = (loads.c.feed == sa.bindparam("feed")) & (loads.c.size == sa.bindparam("size"))
 _TWINS = _ENTRIES.where(_OF_SIZE, loads.c.sha256 == sa.bindparam("sha256"))
 _KNOWN = sa.select(feeds.c.known).where(feeds.c.name == sa.bindparam("name"))
-_UPDATE = loads.update().where(loads.c.id == sa.bindparam("which"))
+_INSERT = loads.insert()
 _STORED = (
     sa.select(samples.c.row_hash, sa.func.max(samples.c.load_id))
     .where(samples.c.row_hash.in_(sa.bindparam("probes", expanding=True)))
@@ -129,10 +130,11 @@ class Ledger:
         entry.recorded = entry.recorded or now()
         values = {name: _storable(value) for name, value in vars(entry).items() if name != "id"}
         values |= {"address_key": _key(entry.address)} | ({"profile": json.dumps(profile)} if profile else {})
+        given = {name: value for name, value in values.items() if value is not None}
         if entry.id:
-            self.connection.execute(_UPDATE, values | {"which": entry.id})
+            self.connection.execute(_update(frozenset(values.keys() - given.keys())), given | {"which": entry.id})
         else:
-            entry.id = self.connection.execute(loads.insert(), values).inserted_primary_key[0]  # type: ignore[index]
+            entry.id = self.connection.execute(_INSERT, given).inserted_primary_key[0]  # type: ignore[index]
 
     def forget(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -154,6 +156,12 @@ class Ledger:
 
     def _rows(self, query: sa.Executable, **parameters: Any) -> Sequence[Any]:
         return self.connection.execute(query, parameters).all() if self._exists else []
+
+
+@cache
+def _update(nulls: frozenset[str]) -> sa.Update:
+    """NULL is written out: for each bound None, pyodbc asks the server about its type."""
+    return loads.update().where(loads.c.id == sa.bindparam("which")).values(dict.fromkeys(nulls, sa.null()))
 
 
 def _key(address: str) -> str:

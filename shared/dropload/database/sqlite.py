@@ -44,6 +44,9 @@ class Sqlite:
     def lock(self, connection: sa.Connection, name: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    def is_locked(self, connection: sa.Connection, name: str) -> bool:
+        return bool(connection.connection.in_transaction)
+
     def locate(self, table: str) -> tuple[str | None, str]:
         return None, table
 

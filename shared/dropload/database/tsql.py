@@ -76,10 +76,14 @@ class TSql:
         granted = connection.exec_driver_sql(
             "DECLARE @granted int; EXEC @granted = sp_getapplock @Resource = ?, @LockMode = 'Exclusive', "
             f"@LockOwner = 'Transaction', @LockTimeout = {_LOCK_WAIT_MS}; SELECT @granted",
-            (f"dropload:{name.casefold().split('.')[-1]}",),
+            (_resource(name),),
         ).scalar_one()
         if granted < 0:
             raise (Failure if granted == -999 else Transient)(f"The lock on {name} was not granted (code {granted}).")
+
+    def is_locked(self, connection: sa.Connection, name: str) -> bool:
+        mode = connection.exec_driver_sql("SELECT APPLOCK_MODE('public', ?, 'Transaction')", (_resource(name),))
+        return bool(mode.scalar() == "Exclusive")
 
     def locate(self, table: str) -> tuple[str | None, str]:
         schema, _, name = table.rpartition(".")
@@ -137,3 +141,8 @@ class TSql:
             ) from None
         encoded = token.encode("utf-16-le")
         return struct.pack("<I", len(encoded)) + encoded
+
+
+def _resource(table: str) -> str:
+    """Without the schema, so that `orders` and `dbo.orders` share a lock."""
+    return f"dropload:{table.casefold().split('.')[-1]}"

@@ -94,12 +94,10 @@ class Splitter:
     def _swallows_rows(self, first: str, last: str, cells: list[str]) -> bool:
         """Whether a "quoted line break" is really two rows, one with a stray quote and one with an inch mark."""
         top, bottom = self._loose_cells(first), self._loose_cells(last)
-        if len(top) != len(bottom) or len(top) < 2:
+        if len(top) != len(bottom) or not (len(top) == len(cells) or _INCHES.search(last)):
             return False
-        pairs = [(look_of(a), look_of(b)) for a, b in zip(top, bottom, strict=True)]
-        return any(a in FIGURES and b in FIGURES for a, b in pairs[: len(cells)]) and (
-            all((a in FIGURES) == (b in FIGURES) for a, b in pairs)
-        )
+        figures = [(look_of(a) in FIGURES, look_of(b) in FIGURES) for a, b in zip(top, bottom, strict=True) if a and b]
+        return (True, True) in figures and all(above == below for above, below in figures)
 
     def _loose_cells(self, text: str) -> list[str]:
         return [cell.strip(SPACE) for cell in text.split(self._delimiter)]

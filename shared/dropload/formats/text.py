@@ -60,10 +60,12 @@ class Text:
     def blocks(self, first_line: int = 1, size: int | None = None) -> Generator[bytes]:
         size = size or limits.BLOCK_BYTES
         with self._open_file() as file:
-            start = file.read(size)
+            start = file.read(max(size, 4096))
             if self._encoding is None and (start.startswith(_BOMS) or _looks_wide(start[:4096])):
                 self._encoding = "utf-8" if start.startswith(codecs.BOM_UTF8) else _detect(start[:4096])
-            chunks = chain([start], iter(lambda: file.read(size), b""))
+            chunks = chain(
+                (start[at : at + size] for at in range(0, len(start), size)), iter(lambda: file.read(size), b"")
+            )
             if "\n".encode(self.encoding.removesuffix("-sig")) == b"\n":
                 blocks = self._decoded(_whole_lines(chunks))
             else:

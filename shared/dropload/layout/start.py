@@ -104,7 +104,7 @@ def _is_preamble(run: _Run, later: list[_Run]) -> bool:
         return False
     main = max(later, key=lambda other: len(other.rows) * Body(other.rows).fill)
     own, body = Body(run.rows), Body.of(main.rows)
-    alike = [row for row in run.rows if len(row.cells) == body.width and body.is_data(row)]
+    alike = [row for row in run.rows if len(row.cells) == body.width and body.is_data(row) and not is_note(row.label)]
     if sum(not body.agreement(row).clash for row in alike) > len(run.rows) / 2:
         return run.head is None and len(run.rows) == 1
     share = len(run.rows) * own.fill / (len(main.rows) * body.fill)

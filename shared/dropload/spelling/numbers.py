@@ -88,11 +88,15 @@ class NumberForm:
         if self.group:
             groups = (self.digits - 1) // 3
             gap, lead = literal(self.group), self.digits - 3 * groups
-            lakhs = f"|[1-9][0-9]?(?:,[0-9]{{2}}){{1,{(self.digits - 5) // 2}}},[0-9]{{3}}"
+            pairs = (self.digits - 4) // 2
+            lakhs = (
+                f"|(?:[1-9][0-9]{{0,{self.digits % 2}}}(?:,[0-9]{{2}}){{{pairs}}}"
+                f"|[1-9][0-9]?(?:,[0-9]{{2}}){{0,{pairs - 1}}}),[0-9]{{3}}"
+            )
             whole = (
                 f"(?:[1-9][0-9]{{0,{lead - 1}}}(?:{gap}[0-9]{{3}}){{1,{groups}}}"
                 f"|[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}}){{0,{groups - 1}}}"
-                f"{lakhs if self.group == ',' and self.digits >= 7 else ''})"
+                f"{lakhs if self.group == ',' and self.digits >= 6 else ''})"
             )
         elif self.style == "zero-padded":
             whole = f"0{rest}"

@@ -1,0 +1,72 @@
+"""function_app.py, indexed and invoked by Microsoft's own Python runtime for Azure Functions."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support.site import EXAMPLES, ROOT, orders
+
+pytestmark = pytest.mark.skipif(sys.version_info < (3, 13), reason="azure-functions-runtime needs Python 3.13")
+
+ORDERS = "acme/orders/2027/01/orders_2027-01-02.csv"
+
+
+def host(calls, **settings):
+    command = [sys.executable, ROOT / "tests/support/runtime.py", ROOT]
+    done = subprocess.run(command, input=json.dumps(calls), env=os.environ | settings, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def test_a_blob_ends_as_a_profile_and_rows(storage, site):
+    storage.put(ORDERS, (EXAMPLES / ORDERS).read_bytes())
+    etag = storage.landing.get_blob_client(ORDERS).get_blob_properties().etag
+    result = host([["load_blob", ORDERS]] * 2, DROPLOAD_DB=site.url)
+    assert result["errors"] == [None, None]
+    assert site.values("acme_orders", "name") == ["Bracket", "Latch", "Spring", "Washer"]
+    assert json.loads(storage.get("profiles", f"{ORDERS}.profile.json"))["rows"] == {"loaded": 4, "rejected": 1}
+    assert json.loads(storage.get("profiles", f"{ORDERS}.rejects.jsonl"))["line"] == 5
+    assert storage.landing.get_blob_client(ORDERS).get_blob_properties().etag == etag
+
+
+def test_the_queue_the_sweep_and_both_poison_queues(storage, local):
+    for name in "abcd":
+        storage.put(f"{name}.csv", orders([1]))
+    calls = [
+        ["reprocess", '{"path": "a.csv"}'],
+        ["reprocess", "{not json"],
+        ["blob_poison", '{"Type": "BlobTrigger", "ContainerName": "landing", "BlobName": "b.csv"}'],
+        ["reprocess_poison", '{"path": "c.csv"}'],
+        ["sweep", None],
+    ]
+    assert host(calls, DROPLOAD_DB=local.url)["errors"] == [None] * 5
+    assert local.rows("dropload_loads", "path status") == [
+        ("a.csv", "loaded"),
+        ("b.csv", "failed"),
+        ("c.csv", "failed"),
+    ]
+    assert [json.loads(body)["path"] for body in storage.drain()] == ["d.csv"]
+
+
+def test_the_bindings():
+    bindings = host([], DROPLOAD_BLOB_SOURCE="EventGrid")["bindings"]
+    blob = bindings["load_blob"]
+    assert (blob["path"], blob["source"], blob["properties"]) == (
+        "landing/{name}",
+        "EventGrid",
+        {"SupportsDeferredBinding": True},
+    )
+    assert {binding.get("queueName") for binding in bindings.values()} == {
+        None,
+        "reprocess",
+        "reprocess-poison",
+        "webjobs-blobtrigger-poison",
+    }
+
+
+def test_a_missing_database_is_an_error_and_never_sqlite(storage, tmp_path):
+    storage.put("a.csv", orders([1]))
+    assert "DROPLOAD_DB is missing" in host([["load_blob", "a.csv"]])["errors"][0]
+    assert not list(tmp_path.glob("*.db"))

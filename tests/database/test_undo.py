@@ -1,0 +1,67 @@
+from support.site import orders
+
+A, B, C = (orders(range(1, 6), qty=lambda n, last=last: last if n == 5 else n) for last in (10, 20, 30))
+
+
+def last_qty(site):
+    return site.values("orders", "qty")[4:]
+
+
+def test_undo_removes_a_load_and_a_folder_run_does_not_revive_it(site):
+    site.drop("orders_1.csv", A)
+    load_id = site.drop("orders_2.csv", orders(range(6, 9))).load_id
+    assert site.cli("undo", load_id, input="n\n").exit_code == 1
+    assert len(site.values("orders", "id")) == 8
+    assert "Removes the 3 rows" in site.cli("undo", load_id, input="y\n").stdout
+    assert site.profile("orders_2.csv")["status"] == "undone"
+    site.load(force=True)
+    assert len(site.values("orders", "id")) == 5
+    assert site.load(site.landing / "orders_2.csv")[0].status == "loaded"
+
+
+def test_undo_restores_the_last_replaced_version_and_says_when_it_cannot(site):
+    _, second, third = (site.drop("orders.csv", content).load_id for content in (A, B, C))
+    assert "restores the 5 rows" in site.cli("undo", third, "--yes").stdout
+    assert last_qty(site) == [20]
+    assert "cannot be restored" in site.cli("undo", second, input="n\n").stdout
+    assert last_qty(site) == [20]
+
+
+def test_restored_rows_take_the_columns_new_types(site):
+    site.drop("orders.csv", "id,zip,day\n1,30412,2027-01-02\n2,30413,2027-01-02\n3,30414,2027-01-02\n")
+    correction = site.drop("orders.csv", "id,zip,day\n1,30412,2027-01-02\n2,30413,2027-01-02\n").load_id
+    site.drop("orders_2.csv", "id,zip,day,note\n4,01907,2027-01-03 10:30,new\n")
+    site.cli("undo", correction, "--yes")
+    assert site.rows("orders", "zip day note")[::3] == [
+        ("01907", "2027-01-03 10:30:00", "new"),
+        ("30414", "2027-01-02 00:00:00", None),
+    ]
+
+
+def test_upserts_are_undone_latest_first(site):
+    site.configure('[feeds.orders]\nreplace_by = ["id"]')
+    site.drop("orders_1.csv", A)
+    second = site.drop("orders_2.csv", orders([4, 5], qty=lambda n: 20)).load_id
+    third = site.drop("orders_3.csv", orders([5], qty=lambda n: 30)).load_id
+    assert f"Undo load {third} first" in site.cli("undo", second, "--yes").stderr
+    for load_id in (third, second):
+        site.cli("undo", load_id, "--yes")
+    assert site.values("orders", "qty") == [1, 2, 3, 4, 10]
+
+
+def test_undo_of_a_snapshot(site):
+    site.configure('[feeds.orders]\nmode = "snapshot"')
+    site.drop("orders_1.csv", A)
+    site.cli("undo", site.drop("orders_2.csv", B).load_id, "--yes")
+    site.load()
+    assert (last_qty(site), site.profile("orders_1.csv")["status"]) == ([10], "loaded")
+
+
+def test_undo_gives_up_on_a_held_file(site):
+    site.cli("undo", site.drop("scan.csv", "%PDF-1.7").load_id, "--yes")
+    assert (site.load()[0].status, site.cli("status").exit_code) == ("ignored", 0)
+
+
+def test_an_unknown_load(site):
+    result = site.cli("undo", 7, "--yes")
+    assert (result.exit_code, "no load 7" in result.stderr) == (2, True)
