@@ -30,7 +30,7 @@ def reprocess(message: func.QueueMessage) -> None:
     triggers.message(message.get_body())
 
 
-@app.timer_trigger(arg_name="timer", schedule=os.environ.get("DROPLOAD_SWEEP_SCHEDULE", "0 17 * * * *"))
+@app.timer_trigger(arg_name="timer", schedule=os.environ.get("DROPLOAD_SWEEP_SCHEDULE", "0 17 */6 * * *"))
 def sweep(timer: func.TimerRequest) -> None:
     triggers.sweep()
 

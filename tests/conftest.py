@@ -2,12 +2,12 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import azurite
-from support.site import Site, empty_server
 
 import dropload
 from dropload import identity
 from dropload.operations import retry
+from support import azurite
+from support.site import Site, empty_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from dropload.formats.content import Content
-from dropload.rejects import Rejects
 from dropload.planning.deliveries import Entry
+from dropload.rejects import Rejects
 from dropload.storage import Container
 
 KEPT_NAME = re.compile(r"(?P<path>.+)\.(?P<sha256>[0-9a-f]{12})\.held", re.DOTALL)

@@ -8,8 +8,6 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 from azure.storage.blob import BlobProperties
-from support.site import cli, orders, spawn
-from support.workbooks import xlsx, zipped
 
 from dropload import Failure, identity, limits, pipeline
 from dropload.database import ledger
@@ -17,6 +15,8 @@ from dropload.errors import Transient
 from dropload.operations import overview
 from dropload.storage import blobs
 from dropload.storage.account import Account
+from support.site import cli, orders, spawn
+from support.workbooks import xlsx, zipped
 
 
 def events(caplog, name):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support.site import ROOT, cli, orders
 
 from dropload.operations import reprocessing
+from support.site import ROOT, cli, orders
 
 PATHS = ["acme/a.csv", "acme/b.txt", "acme/2027/01/c.csv", "acme2/d.csv", "e.csv"]
 TODAY = datetime.now(UTC).date()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+
 from support.site import EXAMPLES, ROOT, orders
 
 pytestmark = pytest.mark.skipif(sys.version_info < (3, 13), reason="azure-functions-runtime needs Python 3.13")

@@ -1,10 +1,10 @@
 import os
 
 import pytest
-from support.site import orders
-from support.workbooks import xlsx
 
 from dropload import limits
+from support.site import orders
+from support.workbooks import xlsx
 
 A = orders(range(1, 11))
 B = orders(range(1, 11), qty=lambda n: 0 if n == 4 else n * 3)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from support.site import orders, spawn
 
 from dropload import limits, pipeline
 from dropload.errors import Transient
 from dropload.operations import retry
 from dropload.operations.retry import WAITS
 from dropload.storage.folder import Folder
+from support.site import orders, spawn
 
 CRASH = Path(__file__).parents[1] / "support" / "crash.py"
 

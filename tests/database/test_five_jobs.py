@@ -5,6 +5,7 @@ import shutil
 from decimal import Decimal as D
 
 import pytest
+
 from support.site import EXAMPLES, cli
 from support.workbooks import xlsx
 

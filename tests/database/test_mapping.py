@@ -2,6 +2,7 @@ import json
 from decimal import Decimal as D
 
 import pytest
+
 from support.workbooks import xlsx
 
 FIRST = "id,name,qty,price\n1,Hinge,4,2.50\n"

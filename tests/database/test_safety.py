@@ -5,12 +5,12 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from support.site import EXAMPLES, cli, orders
 
 from dropload import Failure, Held, UsageError, identity
 from dropload.database import Database
 from dropload.database.connection_string import Login
 from dropload.errors import Transient
+from support.site import EXAMPLES, cli, orders
 
 HOSTILE = "x'); DROP TABLE keep; --"
 DRIVERS = ["ODBC Driver 17 for SQL Server", "ODBC Driver 18 for SQL Server", "PostgreSQL"]

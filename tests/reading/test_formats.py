@@ -2,9 +2,9 @@ import gzip
 from decimal import Decimal as D
 
 import pytest
-from support.workbooks import xlsx, zipped
 
 from dropload import Held, UsageError, limits
+from support.workbooks import xlsx, zipped
 
 CSV = b"id,name\n1,Hinge\n2,Latch\n"
 ROWS = [(1, "Hinge"), (2, "Latch")]

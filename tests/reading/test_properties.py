@@ -12,12 +12,12 @@ from unittest.mock import patch
 import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.site import EXAMPLES
-from support.workbooks import xlsx
 
 from dropload import Held, limits
 from dropload.spelling import form_of
 from dropload.spelling.patterns import whole
+from support.site import EXAMPLES
+from support.workbooks import xlsx
 
 WORDS = [
     "Hinge",

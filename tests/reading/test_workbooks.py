@@ -8,9 +8,9 @@ import xlsxwriter
 import xlwt
 from odf import opendocument, table, text
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
-from support.workbooks import rewritten, xlsb, xlsx
 
 from dropload import Held, limits
+from support.workbooks import rewritten, xlsb, xlsx
 
 STOCK = [("sku", "qty"), ("K-11", 4), ("K-12", 10), ("K-13", 250)]
 DEPOTS = [("depot", "staff", "rent"), ("North", 4, 9.5), ("South", 7, 8.5)]

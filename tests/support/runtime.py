@@ -21,8 +21,12 @@ class Data(Message):
         return next(iter(vars(self)))
 
 
+class Binding(Message):
+    out, inout = 1, 2
+
+
 class Protos:
-    StatusResult = Status
+    StatusResult, BindingInfo = Status, Binding
 
     def __getattr__(self, _):
         return Message

@@ -69,7 +69,7 @@ class Clues:
         if len(self.feed_marks) == 1:
             return Choice(min(self.feed_marks), "the feed's earlier files")
         if not self.marks and (
-            separators == {"."} and self.delimiter != ";" or separators == {","} and self.delimiter == ","
+            (separators == {"."} and self.delimiter != ";") or (separators == {","} and self.delimiter == ",")
         ):
             return Choice(".", "the usual one with this delimiter")
         return None

@@ -126,7 +126,7 @@ def _numbers(column: Question, clues: Clues, kind: Kind, is_free: bool) -> Inter
 
 def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
     if any(form.exponent for form in forms) and all(
-        form.exponent or form.digits + form.scale <= 22 and form.digits <= _FLOAT_DIGITS for form in forms
+        form.exponent or (form.digits + form.scale <= 22 and form.digits <= _FLOAT_DIGITS) for form in forms
     ):
         return "float"
     if not scale and digits <= _INTEGER_DIGITS:

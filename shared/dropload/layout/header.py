@@ -69,9 +69,9 @@ def _joins_from_above(row: Row, header: list[Row], body: Body, gap: bool) -> boo
         return False
     if not gap and any(row.cell(at) == top.cell(at) for at in row.filled) and len(row.filled) > 1:
         return True  # a cell merged down, or the header twice
-    if len(row.cells) < len(top.cells) - 1 and len(row.cells) < body.width or _reads_as_title(row, body):
+    if (len(row.cells) < len(top.cells) - 1 and len(row.cells) < body.width) or _reads_as_title(row, body):
         return False
-    if is_units(top, body) and not gap or not is_complete(header, body):
+    if (is_units(top, body) and not gap) or not is_complete(header, body):
         return row.filled != [body.key, body.key + 1] or len(body.used) <= 3 or not top.cell(body.key)
     return not gap and _names_groups(row, body)
 

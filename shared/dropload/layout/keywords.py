@@ -19,9 +19,7 @@ NOTE = (
     r"|count$|checksum|number of (?:rows|records)|trl|trailer|ftr$|footer|hdr$)|[©*†#]|[^:0-9]{2,40}:(?:$| ))"
 )
 _HEADER_WORDS = frozenset(
-    "id no nr number name first last date time day month year qty quantity units amount price cost value sales total "
-    "code key sku item product description type status category customer account city country region state address "
-    "email phone balance count score age title comment comments notes currency rate weight order".split()
+    ["id", "no", "nr", "number", "name", "first", "last", "date", "time", "day", "month", "year", "qty", "quantity", "units", "amount", "price", "cost", "value", "sales", "total", "code", "key", "sku", "item", "product", "description", "type", "status", "category", "customer", "account", "city", "country", "region", "state", "address", "email", "phone", "balance", "count", "score", "age", "title", "comment", "comments", "notes", "currency", "rate", "weight", "order"]
 )
 _UNIT = (
     r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}"

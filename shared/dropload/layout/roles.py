@@ -42,7 +42,7 @@ class Judge:
     def suspect(self) -> pl.Expr:
         """Picks out the few rows that are worth a closer look. All others are data."""
         body, width = self.body, self.table.width
-        if not body.rows or body.width != width and body.key >= width:
+        if not body.rows or (body.width != width and body.key >= width):
             return pl.first().is_not_null()
         key = pl.col(f"c{body.key}")
         firsts = list({row.cell(body.key) for row in self.table.above[-20:]} - {""})
@@ -73,7 +73,7 @@ class Judge:
         if _folded(row) in self._headers:
             return "repeated header"
         agree, clash = self.body.agreement(row)
-        if agree > clash and self.fits(row) or len(self.body.used) == 1 and not clash:
+        if (agree > clash and self.fits(row)) or (len(self.body.used) == 1 and not clash):
             return None
         if (
             _without_numbers(row) in self._titles
@@ -135,8 +135,8 @@ class Judge:
             row.fault
             or len(set(cells)) < 2
             or keywords.is_note(row.label)
-            or row.filled[0] > self.body.key
-            and not after_gap
+            or (row.filled[0] > self.body.key
+            and not after_gap)
         ):
             return False
         if row.has_figures and not self.body.is_scale(row):
@@ -160,7 +160,7 @@ class Judge:
             return None
         lacks_text = len(words) < sum(body.fills[at] > 0.9 for at in body.used if body.kinds[at] not in (NUMBER, YEAR))
         odd_key = body.kinds[body.key] != TEXT or body.key in body.shapes
-        if keywords.is_total_label(key) and (odd_key or lacks_text) or not key and lacks_text:
+        if (keywords.is_total_label(key) and (odd_key or lacks_text)) or (not key and lacks_text):
             return "evident"
         return None if DATE in row.looks[body.key + 1 :] else "possible"
 

@@ -16,11 +16,11 @@ from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, UNCLOSED_QUOTE, Block, Row, frame_of, merged, rows_of
 from dropload.layout import keywords
-from dropload.layout.skips import Skips
 from dropload.layout.body import Body
 from dropload.layout.roles import Judge
-from dropload.layout.sums import Sums
 from dropload.layout.sections import is_heading
+from dropload.layout.skips import Skips
+from dropload.layout.sums import Sums
 from dropload.layout.table import Table
 from dropload.layout.trailer import check_trailer, is_trailer
 from dropload.rejects import Reject, Rejects
@@ -111,7 +111,7 @@ class Walk:
             self._accept(row)
         else:
             self._doubts.append(_Doubt(row, self._after_gap))
-            self._after_gap = self._after_gap and self._judge.fits(row) or len(row.filled) == 1
+            self._after_gap = (self._after_gap and self._judge.fits(row)) or len(row.filled) == 1
             if len(self._doubts) > _LONGEST_FOOTER:
                 self._settle_doubts(data_follows=False)
 
@@ -183,7 +183,7 @@ class Walk:
                 footer.append(row)
             elif self._judge.may_be_data(row) and self._ends_the_data(row, adjoins):
                 self._accept(row)
-            elif self._is_damaged(doubt) and (adjoins or self._judge.resembles_data(row) and not self._judge.fits(row)):
+            elif self._is_damaged(doubt) and (adjoins or (self._judge.resembles_data(row) and not self._judge.fits(row))):
                 self._reject(row, self._judge.fault(row))
                 self._check_not_truncated(row)
             else:

@@ -115,7 +115,7 @@ def _feeds_entry(profile: Profile, delivery: Delivery) -> str:
     text = [f"[feeds.{toml_key(delivery.entry.feed)}]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
     for column in profile.columns:
         if column.position and column.type != "empty":
-            varies = column.header is None or split_period(column.header) and column.name.endswith("value")
+            varies = column.header is None or (split_period(column.header) and column.name.endswith("value"))
             if not varies:
                 text += [
                     "",

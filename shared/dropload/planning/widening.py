@@ -24,7 +24,7 @@ def read_into(field: Field, slot: Slot, clues: Clues, may_widen: bool) -> tuple[
         reading = interpret(question, clues)
         return reading, reading.type
     if slot.fixed:  # the table's type counts; a pinned number type only says that padded numbers are numbers
-        agrees = question.pinned in NUMBERS and held.kind in NUMBERS or question.pinned == held.kind
+        agrees = (question.pinned in NUMBERS and held.kind in NUMBERS) or question.pinned == held.kind
         reading = interpret(replace(question, pinned=held.kind if agrees else None), clues, held.kind)
         return reading, _within_fixed(held, reading.type, may_widen)
     turns_to_text = held.kind == "integer" and not held.currency and _brings_codes(field)

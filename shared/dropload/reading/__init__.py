@@ -16,9 +16,9 @@ from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.content import Content
 from dropload.profile import Profile, Source
-from dropload.rejects import Reject
 from dropload.reading.batches import batches, natural_outputs, no_rows
 from dropload.reading.scan import scan
+from dropload.rejects import Reject
 from dropload.storage.folder import Folder
 
 

@@ -13,10 +13,10 @@ from dropload.columns.interpret import Interpretation, interpret
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
-from dropload.rejects import Reject, Rejects
 from dropload.profile import Column, ColumnType, Profile
 from dropload.reading.fields import Field
 from dropload.reading.scan import SHEET, Scan
+from dropload.rejects import Reject, Rejects
 
 _TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.05
 

@@ -63,7 +63,7 @@ class Part:
         for block in self.sheet.blocks(self.table.body_line, self.table.width):
             if self.footer:
                 others = [row for row in block.others if row.line not in self.footer]
-                block = Block(block.frame.filter(pl.col(LINE) < self.footer.start), others)  # noqa: PLW2901
+                block = Block(block.frame.filter(pl.col(LINE) < self.footer.start), others)
             yield block
 
 

@@ -14,13 +14,13 @@ from dropload.feeds import Settings
 from dropload.formats import open_sheets
 from dropload.formats.content import Content
 from dropload.formats.rows import TEXT
-from dropload.rejects import Rejects
 from dropload.layout.walk import SECTION
 from dropload.names import header_key
 from dropload.profile import Layout, Profile
 from dropload.reading.choice import choose_sheets, choose_table
 from dropload.reading.fields import Field, fields_of
 from dropload.reading.parts import Part, parts_of
+from dropload.rejects import Rejects
 
 SHEET = "_sheet"
 
@@ -62,7 +62,7 @@ class Scan:
                         *columns,
                         section.alias(SECTION),
                         pl.lit(part.sheet.name).alias(SHEET),
-                    )  # noqa: PLW2901
+                    )
                 yield without(self.settings.null_values, frame, list(sources)) if self.settings.null_values else frame
 
 

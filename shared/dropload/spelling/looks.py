@@ -31,7 +31,7 @@ _NO_VALUES = {
     *NULLS,
     *MAYBE_NULLS,
     *ERRORS,
-    *"unknown tbd tbc pending missing n.d. nd inf -inf ? : * ** *** / _".split(),
+    *["unknown", "tbd", "tbc", "pending", "missing", "n.d.", "nd", "inf", "-inf", "?", ":", "*", "**", "***", "/", "_"],
 }
 _RULE = re.compile(r'(?=.*?(?:[-=_~*─═━]{3}|[-=]{2}\W[-=]{2}))[-=_~*+|:,;"\s\u2500-\u257f!$`%^]++|```\w*\s*')
 
