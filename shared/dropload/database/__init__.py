@@ -57,7 +57,11 @@ class Database:
     def _connection(self, engine: sa.Engine) -> Iterator[sa.Connection]:
         try:
             with engine.connect() as connection:
-                yield connection
+                try:
+                    yield connection
+                except BaseException:
+                    _roll_back(connection)
+                    raise
         except (sa.exc.DBAPIError, engine.dialect.loaded_dbapi.Error) as error:
             raise self.backend.translate(getattr(error, "orig", error)) from None
 
@@ -68,6 +72,14 @@ class Database:
                 raise Failure(f"The ledger has format {version}, from a newer release of dropload. Upgrade dropload.")
             self._has_ledger = True
         return self._has_ledger
+
+
+def _roll_back(connection: sa.Connection) -> None:
+    """If the server has ended the transaction already, its complaint must not hide the first error."""
+    try:
+        connection.rollback()
+    except sa.exc.DBAPIError:
+        connection.invalidate()
 
 
 def _backend(url: str) -> Backend:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -59,6 +59,10 @@ def quote(connection: sa.Connection, name: str) -> str:
 
 def quote_table(connection: sa.Connection, table: sa.Table) -> str:
     return ".".join(quote(connection, part) for part in (table.schema, table.name) if part)
+
+
+def insert_into(connection: sa.Connection, table: sa.Table, columns: Iterable[str]) -> str:
+    return f"INSERT INTO {quote_table(connection, table)} ({', '.join(quote(connection, name) for name in columns)})"
 
 
 def type_name(connection: sa.Connection, sql_type: SqlType) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from dropload.ahead import ahead
-from dropload.database.backend import quote, quote_table
+from dropload.database.backend import insert_into, quote, quote_table
 from dropload.database.keys import KeyTable
 from dropload.database.ledger import Ledger
 from dropload.database.replacing import Aside
@@ -58,8 +58,8 @@ class Load:
             conditions.append(" AND ".join(f"{quote(connection, key.name)} = ?" for key in self.plan.keys))
         deletes = [f"DELETE FROM {table} WHERE {condition}" for condition in conditions]
         deletes += [f"DELETE FROM {table}"] * (self._is_snapshot and not self._is_new_table)
-        columns = ", ".join(quote(connection, output.name) for output in self.plan.outputs)
-        return [*self.statements, *deletes, f"INSERT INTO {table} ({columns}) VALUES ..."]
+        insert = insert_into(connection, self._table.sql([]), (output.name for output in self.plan.outputs))
+        return [*self.statements, *deletes, f"{insert} VALUES ..."]
 
     def rehearse(self) -> None:
         """Everything that could hold the file, but for the database's own constraints."""

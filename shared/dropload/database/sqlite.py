@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from dropload.database.backend import Retype, SqlType, quote, quote_table, type_name
+from dropload.database.backend import Retype, SqlType, insert_into, quote, quote_table, type_name
 from dropload.errors import Failure, Held, Transient
 from dropload.profile import ColumnType
 
@@ -85,7 +85,7 @@ class Sqlite:
         self, connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, types: Mapping[str, ColumnType]
     ) -> None:
         """Many rows to a statement, which is the fastest way in."""
-        head = f"INSERT INTO {quote_table(connection, table)} ({', '.join(quote(connection, name) for name in rows.columns)})"
+        head = insert_into(connection, table, rows.columns)
         width = rows.width
         group = min(_ROWS_IN_A_STATEMENT, _MOST_PARAMETERS // width)
         columns = [_bindable(column, types[column.name]) for column in rows.get_columns()]

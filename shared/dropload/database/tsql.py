@@ -97,9 +97,12 @@ class TSql:
         )
 
     def retype(self, connection: sa.Connection, table: sa.Table, changes: list[Retype]) -> list[str]:
+        """ALTER COLUMN resets whatever it is not told: NOT NULL, and a collation other than the database's."""
+        usual = connection.exec_driver_sql("SELECT collation_name FROM sys.databases WHERE name = DB_NAME()").scalar()
         return [
             f"ALTER TABLE {quote_table(connection, table)} ALTER COLUMN {quote(connection, change.column)} "
-            f"{type_name(connection, change.new)}{' NOT NULL' * change.required}"
+            + type_name(connection, change.new).removesuffix(f" COLLATE {usual}")
+            + " NOT NULL" * change.required
             for change in changes
         ]
 

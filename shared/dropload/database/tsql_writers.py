@@ -14,7 +14,7 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from dropload.database.backend import quote, quote_table
+from dropload.database.backend import insert_into
 from dropload.profile import ColumnType
 
 _ROWS, _BYTES = 5000, 4 << 20  # in one batch
@@ -51,7 +51,7 @@ class Writer:
         self, connection: sa.Connection, table: sa.Table, rows: pl.DataFrame, types: Mapping[str, ColumnType]
     ) -> None:
         write = _insert_json if self.choose(connection) == "json" else _insert_bound
-        head = f"INSERT INTO {quote_table(connection, table)} ({', '.join(quote(connection, name) for name in rows.columns)})"
+        head = insert_into(connection, table, rows.columns)
         for batch in _batches(rows):
             with closing(connection.connection.cursor()) as cursor:
                 write(cursor, head, batch, [types[name] for name in rows.columns])
@@ -110,7 +110,8 @@ def _insert_bound(cursor: Any, head: str, rows: pl.DataFrame, types: list[Column
 
     cursor.fast_executemany = True
     cursor.setinputsizes(list(map(size, columns, types)))
-    cursor.executemany(f"{head} VALUES ({', '.join('?' * rows.width)})", pl.DataFrame(columns).rows())
+    marks = ("CAST(? AS datetimeoffset(6))" if column.kind == "timestamp_offset" else "?" for column in types)
+    cursor.executemany(f"{head} VALUES ({', '.join(marks)})", pl.DataFrame(columns).rows())
 
 
 def _json_is_exact(connection: sa.Connection) -> bool:
