@@ -42,7 +42,9 @@ def pandas_tsql(path):
     import pyodbc
     import sqlalchemy as sa
 
-    engine = sa.create_engine("mssql+pyodbc://", creator=lambda: pyodbc.connect(os.environ["DROPLOAD_TEST_DB"]), fast_executemany=True)
+    engine = sa.create_engine(
+        "mssql+pyodbc://", creator=lambda: pyodbc.connect(os.environ["DROPLOAD_TEST_DB"]), fast_executemany=True
+    )
     texts = dict.fromkeys(("customer", "city", "postcode"), sa.NVARCHAR(64))
 
     def load():

@@ -47,7 +47,11 @@ def messy_csv(path: Path, rows, seed):
         file.write("Auftragsübersicht\r\nErstellt:;02.01.2027\r\n\r\n".encode("cp1252"))
         for number, chunk in enumerate(_chunks(rows, seed)):
             text = chunk.write_csv(
-                include_header=not number, separator=";", decimal_comma=True, date_format="%d/%m/%Y", datetime_format="%d/%m/%Y %T"
+                include_header=not number,
+                separator=";",
+                decimal_comma=True,
+                date_format="%d/%m/%Y",
+                datetime_format="%d/%m/%Y %T",
             )
             lines = text.splitlines()
             lines[500::1000] = [f"{line};extra" for line in lines[500::1000]]
@@ -79,6 +83,8 @@ def wide_csv(path: Path, rows, seed):
 
 
 def multiline_csv(path: Path, rows, seed):
-    note = pl.format('Dear {},\n\n{}Regards,\n"Sales"', "customer", pl.lit("A line of the letter, with a comma in it.\n" * 20))
+    note = pl.format(
+        'Dear {},\n\n{}Regards,\n"Sales"', "customer", pl.lit("A line of the letter, with a comma in it.\n" * 20)
+    )
     table(rows, seed).select("id", "qty", note=note, shipped="shipped").write_csv(path)
     return path

@@ -45,7 +45,9 @@ class Bench:
 
     def race(self, *commands, before=None, rounds=None):
         """The medians of each command. They take turns, so that a slow minute hits all alike."""
-        runs = [[self._once(command, before or self.reset) for command in commands] for _ in range(rounds or self.rounds)]
+        runs = [
+            [self._once(command, before or self.reset) for command in commands] for _ in range(rounds or self.rounds)
+        ]
         return [Timing(*map(statistics.median, zip(*timings, strict=True))) for timings in zip(*runs, strict=True)]
 
     def reset(self):
@@ -57,7 +59,9 @@ class Bench:
         arguments, settings = command
         started = time.perf_counter()
         line = [sys.executable, "-c", METER, sys.executable, *map(str, arguments)]
-        done = subprocess.run(line, cwd=self.folder / "work", env=os.environ | settings, stdout=subprocess.PIPE, text=True, check=True)
+        done = subprocess.run(
+            line, cwd=self.folder / "work", env=os.environ | settings, stdout=subprocess.PIPE, text=True, check=True
+        )
         seconds = time.perf_counter() - started
         *printed, peak = done.stdout.splitlines()
         work = float(printed[-1]) if arguments[0] != "-m" else seconds
@@ -82,11 +86,21 @@ def versus(ours, theirs, peer):
 
 def read(bench):
     rows = bench.rows(2_000_000)
-    clean, messy = inputs.clean_csv(bench.folder / "clean.csv", rows, bench.seed), inputs.messy_csv(bench.folder / "messy.csv", rows, bench.seed)
+    clean, messy = (
+        inputs.clean_csv(bench.folder / "clean.csv", rows, bench.seed),
+        inputs.messy_csv(bench.folder / "messy.csv", rows, bench.seed),
+    )
     small = inputs.clean_csv(bench.folder / "small.csv", 1000, bench.seed)
-    ours, theirs, messier = bench.race(contender("dropload_read", clean), contender("duckdb_read", clean), contender("dropload_read", messy))
+    ours, theirs, messier = bench.race(
+        contender("dropload_read", clean), contender("duckdb_read", clean), contender("dropload_read", messy)
+    )
     yield f"`read`, {rows:,} rows, {size(clean)}", *versus(ours.work, theirs.work, "DuckDB")
-    yield "`read`, the same but messy", f"{messier.work:.3g} s", "the clean file", f"{messier.work / ours.work:.1f}x the time"
+    yield (
+        "`read`, the same but messy",
+        f"{messier.work:.3g} s",
+        "the clean file",
+        f"{messier.work / ours.work:.1f}x the time",
+    )
     ours, theirs = bench.race(contender("dropload_read", small), contender("duckdb_read", small))
     yield "`read`, 1,000 rows, first call", *versus(ours.work, theirs.work, "DuckDB")
     cleaned, inspected = bench.race(cli("clean", clean, "-o", "out.parquet"), cli("inspect", clean))
@@ -99,7 +113,12 @@ def sqlite(bench):
     path = inputs.clean_csv(bench.folder / "clean.csv", rows, bench.seed)
     ours, theirs = bench.race(cli("load", path), contender("pandas_sqlite", path, "pandas.db"))
     seconds, peer, ratio = versus(ours.process, theirs.process, "pandas")
-    yield f"`load` to SQLite, {rows:,} rows, whole process", f"{seconds}, {ours.megabytes:.0f} MB", f"{peer}, {theirs.megabytes:.0f} MB", ratio
+    yield (
+        f"`load` to SQLite, {rows:,} rows, whole process",
+        f"{seconds}, {ours.megabytes:.0f} MB",
+        f"{peer}, {theirs.megabytes:.0f} MB",
+        ratio,
+    )
 
 
 def tsql(bench):
@@ -113,7 +132,10 @@ def tsql(bench):
         bench.reset()
         empty_server(url)
 
-    loads = {writer: contender("dropload_load", path, "DROPLOAD_TEST_DB", DROPLOAD_WRITER=writer) for writer in ("json", "bound")}
+    loads = {
+        writer: contender("dropload_load", path, "DROPLOAD_TEST_DB", DROPLOAD_WRITER=writer)
+        for writer in ("json", "bound")
+    }
     theirs, *ours = bench.race(contender("pandas_tsql", path), *loads.values(), before=reset)
     for (writer, load), timing in zip(loads.items(), ours, strict=True):
         bench.race(load, before=reset, rounds=1)
@@ -141,17 +163,35 @@ def files(bench):
     folder = inputs.small_files(bench.folder / "landing", count, bench.seed)
     (first,) = bench.race(cli("load", folder))
     again, status, report = bench.race(cli("load", folder), cli("status"), cli("report"), before=lambda: None)
-    yield f"`load`, {count:,} files of 100 rows", f"{first.process:.3g} s", "", f"{first.process / count * 1000:.1f} ms a file"
+    yield (
+        f"`load`, {count:,} files of 100 rows",
+        f"{first.process:.3g} s",
+        "",
+        f"{first.process / count * 1000:.1f} ms a file",
+    )
     yield "`load`, the same files again", f"{again.process:.3g} s", "", f"{again.process / count * 1000:.1f} ms a file"
     (undo,) = bench.race(cli("undo", count // 2, "--yes"), before=lambda: None, rounds=1)
-    yield "`status`, `report` and `undo` on them", ", ".join(f"{run.process:.2f} s" for run in (status, report, undo)), "", ""
+    yield (
+        "`status`, `report` and `undo` on them",
+        ", ".join(f"{run.process:.2f} s" for run in (status, report, undo)),
+        "",
+        "",
+    )
 
 
 def shapes(bench):
-    for name, make, rows in (("1,000 columns", inputs.wide_csv, 5000), ("long multi-line cells", inputs.multiline_csv, 50_000)):
+    for name, make, rows in (
+        ("1,000 columns", inputs.wide_csv, 5000),
+        ("long multi-line cells", inputs.multiline_csv, 50_000),
+    ):
         paths = [make(bench.folder / f"shape{times}.csv", bench.rows(rows) * times, bench.seed) for times in (1, 4)]
         once, fourfold = bench.race(*(contender("dropload_read", path) for path in paths))
-        yield f"`read`, {name}, {size(paths[1])}", f"{fourfold.work:.3g} s", f"a quarter of it {once.work:.3g} s", f"{fourfold.work / once.work:.1f}x the time"
+        yield (
+            f"`read`, {name}, {size(paths[1])}",
+            f"{fourfold.work:.3g} s",
+            f"a quarter of it {once.work:.3g} s",
+            f"{fourfold.work / once.work:.1f}x the time",
+        )
 
 
 def startup(bench):
@@ -171,7 +211,9 @@ def triggers(bench):
         settings = {"AzureWebJobsStorage": account, "DROPLOAD_DB": "sqlite:///app.db"}
         names = [path.name for path in small]
         blob, queue, big = bench.race(
-            contender("blob_trigger", *names, **settings), contender("queue_trigger", *names, **settings), contender("blob_trigger", large.name, **settings)
+            contender("blob_trigger", *names, **settings),
+            contender("queue_trigger", *names, **settings),
+            contender("blob_trigger", large.name, **settings),
         )
     yield "blob trigger on Azurite, 100 rows", f"{blob.work / count * 1000:.0f} ms", "", ""
     yield "queue trigger on Azurite, 100 rows", f"{queue.work / count * 1000:.0f} ms", "", ""
@@ -179,9 +221,17 @@ def triggers(bench):
 
 
 def memory(bench):
-    tenth, whole = (inputs.clean_csv(bench.folder / f"{name}.csv", bench.rows(rows), bench.seed) for name, rows in (("tenth", 2_200_000), ("huge", 22_000_000)))
+    tenth, whole = (
+        inputs.clean_csv(bench.folder / f"{name}.csv", bench.rows(rows), bench.seed)
+        for name, rows in (("tenth", 2_200_000), ("huge", 22_000_000))
+    )
     small, large = bench.race(cli("load", tenth), cli("load", whole), rounds=1)
-    yield f"`load` of {size(whole)} from disk", f"{large.process:.3g} s, {large.megabytes:.0f} MB", f"a tenth of it {small.process:.3g} s", f"{large.process / small.process:.1f}x the time"
+    yield (
+        f"`load` of {size(whole)} from disk",
+        f"{large.process:.3g} s, {large.megabytes:.0f} MB",
+        f"a tenth of it {small.process:.3g} s",
+        f"{large.process / small.process:.1f}x the time",
+    )
     with azurite.running(bench.folder / "azurite") as account, whole.open("rb") as file:
         azurite.Storage(account).put(whole.name, file)
         (remote,) = bench.race(cli("load", "az://landing", AZURE_STORAGE_CONNECTION_STRING=account), rounds=1)

@@ -183,7 +183,15 @@ def test_the_report_in_a_browser_with_hostile_text(local, tmp_path):
     local.drop('shop/orders_"><b id=injected>.csv', orders(range(9, 14), f"id,name,{attack}") + f"14,{attack},1,1\n")
     local.drop("held.csv", f"id,{attack}\n1,03/04/2027\n")
     local.cli("report", "-o", "report.html")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = [
         BROWSER,

@@ -45,7 +45,11 @@ def test_the_bicep_makes_what_the_code_uses():
 
 def test_an_instance_works_on_one_file_at_a_time_for_each_trigger():
     extensions = json.loads((ROOT / "host.json").read_text())["extensions"]
-    assert extensions["blobs"]["maxDegreeOfParallelism"] == extensions["queues"]["batchSize"] + extensions["queues"]["newBatchThreshold"] == 1
+    assert (
+        extensions["blobs"]["maxDegreeOfParallelism"]
+        == extensions["queues"]["batchSize"] + extensions["queues"]["newBatchThreshold"]
+        == 1
+    )
     assert int(re.search(r"instanceMemoryMB: (\d+)", BICEP)[1]) * limits.MB > limits.WORKBOOK_MEMORY
 
 
@@ -65,7 +69,11 @@ def test_the_installed_package_loads_the_examples(tmp_path, source):
         run(scripts / "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "dist", project)
         (requirement,) = (tmp_path / "dist").iterdir()
     else:
-        for arguments in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Test"]):
+        for arguments in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Test"],
+        ):
             run("git", "-C", project, *arguments)
         requirement = f"git+{project.as_uri()}"
     run(scripts / "pip", "install", "--quiet", "--no-compile", requirement)

@@ -13,7 +13,7 @@ WORKBOOK_SECONDS = 300
 TABLES = 50
 DECIMAL_DIGITS = 38
 
-BLOCK_BYTES = 4 * MB
+BLOCK_BYTES = 2 * MB  # four times that where the whole file is kept anyway
 SAMPLE_BYTES = MB // 2
 SAMPLE_ROWS = 400
-KEPT_BYTES = 24 * MB  # a file up to this size is parsed once and kept between the two passes
+KEPT_BYTES = 16 * MB  # a file up to this size is parsed once and kept between the two passes

@@ -127,7 +127,7 @@ def test_pinned_widths_need_no_gutters(read):
     ("content", "named"),
     [
         (lambda: (",".join(["1"] * 5000) + "\n") * 3, "4,096"),
-        (lambda: "a,b\n" + "x" * (limits.LINE_BYTES + 2 * limits.BLOCK_BYTES), "line is longer"),
+        (lambda: "a,b\n" + "x" * (limits.LINE_BYTES + 9 * limits.BLOCK_BYTES), "line is longer"),
         (lambda: gzip.compress(b"a,b\n" + b"1,2\n" * 20_000_000), "unpacks past"),
         (lambda: zipped({"a.csv": b"1,2\n" * 20_000_000}), "unpacks past"),
         (lambda: "<table>" + "<tr><td colspan=9999>x" * 5 + "</table>", "limit"),

@@ -86,7 +86,30 @@ def test_what_would_lose_something_stays_text(column, cells):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["2027-03-14", "2027/3/14", "2027.03.14", "14/03/2027", "3/14/2027", "14-3-27", "14.03.2027", "14. 3. 2027", "14.03.27", "14 Mar 2027", "14-MAR-27", "14MAR2027", "March 14, 2027", "Mar. 14th, 2027", "14th March 2027", "Sunday, March 14, 2027", "14. März 2027", "14 mars 2027", "14 de marzo de 2027", "2027-Mar-14", "2027年3月14日", "20270314"],
+    [
+        "2027-03-14",
+        "2027/3/14",
+        "2027.03.14",
+        "14/03/2027",
+        "3/14/2027",
+        "14-3-27",
+        "14.03.2027",
+        "14. 3. 2027",
+        "14.03.27",
+        "14 Mar 2027",
+        "14-MAR-27",
+        "14MAR2027",
+        "March 14, 2027",
+        "Mar. 14th, 2027",
+        "14th March 2027",
+        "Sunday, March 14, 2027",
+        "14. März 2027",
+        "14 mars 2027",
+        "14 de marzo de 2027",
+        "2027-Mar-14",
+        "2027年3月14日",
+        "20270314",
+    ],
 )
 def test_date_spellings(column, spelling):
     assert column([spelling, "NULL", spelling])[1] == [date(2027, 3, 14), None, date(2027, 3, 14)]

@@ -70,8 +70,7 @@ def _may_not_fit(reading: Interpretation, target: ColumnType) -> bool:
     return target.kind != "float" and (
         reading.type.digits > target.digits
         or reading.type.scale > target.scale
-        or (reading.type.digits > 18
-        and target.kind == "integer")
+        or (reading.type.digits > 18 and target.kind == "integer")
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -46,13 +47,17 @@ class Tally:
         return whole(form.pattern for form in self.forms)
 
     def learn(self, lines: Iterable[int], cells: Iterable[str | None]) -> None:
+        is_known = re.compile(self.pattern).fullmatch
         for line, cell in zip(lines, cells, strict=True):
             if cell is None:
                 continue
             if len(self.samples) < _AT_A_TIME:
                 self.samples.append(cell)
+            if is_known(cell):
+                continue
             if form := form_of(cell):
                 self._add(form, Example(line, cell))
+                is_known = re.compile(self.pattern).fullmatch if len(self.forms) <= 4 else is_known
             else:
                 self.words += 1
                 self.first_word = self.first_word or Example(line, cell)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -63,6 +63,18 @@ def quote_table(connection: sa.Connection, table: sa.Table) -> str:
 
 def insert_into(connection: sa.Connection, table: sa.Table, columns: Iterable[str]) -> str:
     return f"INSERT INTO {quote_table(connection, table)} ({', '.join(quote(connection, name) for name in columns)})"
+
+
+def grouped(columns: list[pl.Series], group: int) -> Iterator[tuple[int, list[list[Any]]]]:
+    """Parameters for statements of `group` rows each, then for those of one row that take the rest."""
+    width = len(columns)
+    values: list[Any] = [None] * (width * len(columns[0]))
+    for at, column in enumerate(columns):
+        values[at::width] = column.to_list()
+    end = len(values) - len(values) % (group * width)
+    for rows, starts in ((group, range(0, end, group * width)), (1, range(end, len(values), width))):
+        if starts:
+            yield rows, [values[start : start + starts.step] for start in starts]
 
 
 def type_name(connection: sa.Connection, sql_type: SqlType) -> str:

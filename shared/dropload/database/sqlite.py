@@ -7,18 +7,17 @@ import sqlite3
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from dropload.database.backend import Retype, SqlType, insert_into, quote, quote_table, type_name
+from dropload.database.backend import Retype, SqlType, grouped, insert_into, quote, quote_table, type_name
 from dropload.errors import Failure, Held, Transient
 from dropload.profile import ColumnType
 
 _EXACT_DIGITS = 15
 _ROWS_IN_A_STATEMENT, _MOST_PARAMETERS = 100, 32_766
-_VALUES_AT_A_TIME = 100_000
+_VALUES_AT_A_TIME = 20_000
 _TYPES: dict[str, SqlType] = {
     "integer": sa.BIGINT(),
     "float": sa.DOUBLE(),
@@ -93,15 +92,8 @@ class Sqlite:
         driver = connection.connection.driver_connection
         assert driver is not None
         for start in range(0, rows.height, step):
-            values: list[Any] = [None] * (min(step, rows.height - start) * width)
-            for at, column in enumerate(columns):
-                values[at::width] = column.slice(start, step).to_list()
-            size = group * width
-            end = len(values) - len(values) % size
-            driver.executemany(_statement(head, width, group), (values[at : at + size] for at in range(0, end, size)))
-            driver.executemany(
-                _statement(head, width, 1), (values[at : at + width] for at in range(end, len(values), width))
-            )
+            for count, values in grouped([column.slice(start, step) for column in columns], group):
+                driver.executemany(_statement(head, width, count), values)
 
     def translate(self, error: Exception) -> Exception:
         if isinstance(error, sqlite3.IntegrityError | sqlite3.DataError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from dropload import limits
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats import archives
@@ -37,7 +38,7 @@ _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|meta|div|style)\b", 
 _CONTROLS = re.compile(r"[\x02-\x08\x0e-\x19\x7f\uffff]")
 
 
-def open_sheets(open_file: Opener, settings: Settings) -> tuple[str, Sequence[Sheet]]:
+def open_sheets(open_file: Opener, settings: Settings, keep: bool = False) -> tuple[str, Sequence[Sheet]]:
     """The format's name and the file's sheets. A text file is one sheet."""
     packing, open_file, head = archives.unpack(open_file)
     if head.startswith((archives.ZIP, _OLE)):
@@ -45,7 +46,7 @@ def open_sheets(open_file: Opener, settings: Settings) -> tuple[str, Sequence[Sh
     for signature, what in _OTHER_FILES.items():
         if re.match(signature, head, re.DOTALL):
             raise _not_a_table(what)
-    text = Text(open_file, settings.encoding)
+    text = Text(open_file, settings.encoding, limits.BLOCK_BYTES * (4 if keep else 1))
     start = "".join(text.head[:200])[:8192].lstrip()
     if start.startswith("<") and _HTML.search(start) and "<Workbook" not in start:
         return f"{packing}html", html_sheets(text)

@@ -44,11 +44,11 @@ class _BlockParser:
 
     def parse(self, data: bytes, is_last: bool) -> Block:
         data = self._unfinished + data
-        prepared = for_polars(data)
+        prepared = data
         lines = lines_of(prepared)
         plain = self._plain(lines)
         if not plain.all() and lines.filter(~plain).str.contains("\r", literal=True).any():
-            prepared = for_polars(with_line_feeds(data))
+            prepared = with_line_feeds(data)
             lines = lines_of(prepared)
             plain = self._plain(lines)
         if not self._padded and (~plain).sum() > len(lines) / 50 + 20:
@@ -65,7 +65,7 @@ class _BlockParser:
         self._next_line += count
         if not plain.all():
             numbers, lines = numbers.filter(plain), lines.filter(plain)
-            prepared = for_polars(lines.str.join("\n").cast(pl.Binary).item())
+            prepared = lines.str.join("\n").cast(pl.Binary).item() + b"\n"
         frame = numbered(self._cells(prepared), numbers, lines) if len(lines) else frame_of([], self._width)
         sound = [row for row in rows if self._is_sound(row)]
         others = [row for row in rows if not self._is_sound(row)]
@@ -79,18 +79,19 @@ class _BlockParser:
         splitter, rows = splitter_for(self._dialect), list[Row]()
         raw_lines = cache(lambda: data.splitlines(keepends=True))
         inside: list[int] = []
-        count, resume, self._unfinished = len(lines), 0, b""
+        count = total = len(lines)
+        resume, self._unfinished = 0, b""
         for at, text in zip((~plain).arg_true().to_list(), lines.filter(~plain).to_list(), strict=True):
             if at < resume:
                 continue
 
             def following(offset: int, start: int = at) -> str | None:
-                return raw_lines()[start + offset].decode() if start + offset < len(lines) else None
+                return raw_lines()[start + offset].decode() if start + offset < total else None
 
             row = splitter.row(text, self._next_line + at, following)
             if row.fault == UNCLOSED_QUOTE and not is_last:
                 count, self._unfinished = at, b"".join(raw_lines()[at:])
-                inside += range(at, len(lines))
+                inside += range(at, total)
                 break
             rows.append(row)
             resume = at + 1 + row.last_line - row.line
@@ -125,10 +126,11 @@ class _BlockParser:
         separator = self._delimiter
         if len(separator.encode()) > 1:
             prepared, separator = prepared.replace(separator.encode(), NO_DELIMITER.encode()), NO_DELIMITER
+        data, skip = for_polars(prepared)
         cells = pl.read_csv(
-            prepared,
+            data,
             has_header=False,
-            skip_lines=1,
+            skip_lines=skip,
             separator=separator,
             quote_char=self._dialect.quote,
             schema=dict.fromkeys(cell_names(self._width), pl.String),

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby, pairwise
 import polars as pl
 
 from dropload import limits
-from dropload.formats.lines import TextSheet, for_polars, lines_of, with_line_feeds
+from dropload.formats.lines import TextSheet, lines_of, with_line_feeds
 from dropload.formats.records import undecodable
 from dropload.formats.rows import UNREADABLE, Block, Row, cell_names, numbered
 from dropload.profile import Dialect
@@ -33,7 +33,7 @@ class FixedSheet(TextSheet):
         for start in starts[1:] if self._dialect.gutters else ():
             plain &= ~text.str.slice(start - 1, 2).str.contains("[^ ]{2}")
         for data in self._text.blocks(first_line):
-            lines = lines_of(for_polars(with_line_feeds(data)))
+            lines = lines_of(with_line_feeds(data))
             numbers = pl.int_range(first_line, first_line + len(lines), eager=True)
             first_line += len(lines)
             is_plain = lines.to_frame().select(plain).to_series()

@@ -30,15 +30,16 @@ class TextSheet:
         return self._text.head if first_line == 1 else self._text.lines_from(first_line)
 
 
-def for_polars(block: bytes) -> bytes:
-    """The block after an empty first line: polars takes some first bytes for a zlib header."""
-    return b"\n" + block
-
-
 def with_line_feeds(block: bytes) -> bytes:
     """polars does not end a line at a lone CR."""
     return _LONE_CR.sub(b"\n", block)
 
 
-def lines_of(prepared: bytes) -> pl.Series:
-    return pl.read_lines(prepared).to_series()[1:]
+def lines_of(block: bytes) -> pl.Series:
+    data, skip = for_polars(block)
+    return pl.read_lines(data).to_series()[skip:]
+
+
+def for_polars(block: bytes) -> tuple[bytes, int]:
+    """The bytes to give polars, and how many lines to skip: it takes a start such as x^ for a zlib header."""
+    return (b"\n" + block, 1) if block.startswith(b"x") else (block, 0)

@@ -9,17 +9,16 @@ from contextlib import closing
 from functools import cached_property
 from itertools import chain
 
-import chardet
-
 from dropload import limits
 from dropload.errors import Held
 from dropload.formats.archives import Opener
 from dropload.formats.rows import UNREADABLE
 
 _MARK_UNREADABLE = "dropload.mark"
-_STRETCH = 200_000  # what chardet reads
+_STRETCH = 60_000  # bytes for chardet to judge
 _HEAD_START = 0.004  # Windows-1252 wins near-ties: on a word or two, chardet reads £5 as Ł5
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _CTRL_Z = re.compile(rb"\x1a+(?![^\r\n])|(?<![^\r\n])\x1a+")
 
 
@@ -32,9 +31,10 @@ codecs.register_error(_MARK_UNREADABLE, _mark_unreadable)
 
 
 class Text:
-    def __init__(self, open_file: Opener, encoding: str | None) -> None:
+    def __init__(self, open_file: Opener, encoding: str | None, block_bytes: int) -> None:
         self._open_file = open_file
         self._encoding = encoding
+        self._block_bytes = block_bytes
 
     @property
     def encoding(self) -> str:
@@ -58,7 +58,7 @@ class Text:
         return lines
 
     def blocks(self, first_line: int = 1, size: int | None = None) -> Generator[bytes]:
-        size = size or limits.BLOCK_BYTES
+        size = size or self._block_bytes
         with self._open_file() as file:
             start = file.read(max(size, 4096))
             if self._encoding is None and (start.startswith(_BOMS) or _looks_wide(start[:4096])):
@@ -84,13 +84,15 @@ class Text:
                 while len(stretch) < _STRETCH and (more := next(blocks, None)):
                     waiting.append(more)
                     stretch += more
-                self._encoding = _detect(_telling_part(stretch))
+                self._encoding = _encoding_of(stretch[: stretch.find(b"\n", _STRETCH) + 1 or None])
             for data in waiting:
                 text = data.decode(self._encoding, _MARK_UNREADABLE)
                 yield data if self._encoding == "utf-8" and UNREADABLE not in text else text.encode(errors="replace")
 
 
 def _detect(sample: bytes) -> str:
+    import chardet  # most files never need it
+
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
@@ -100,15 +102,12 @@ def _detect(sample: bytes) -> str:
     return max(scores, key=lambda name: scores[name] + _HEAD_START * (name == "cp1252"))
 
 
-def _telling_part(stretch: bytes) -> bytes:
-    """Leave out what misleads chardet: control bytes, and a few broken lines in what is otherwise UTF-8."""
-    lines = stretch[:_STRETCH].translate(bytes(b if b > 31 or b in b"\t\r\n" else 32 for b in range(256))).splitlines()
-    if len(stretch) > _STRETCH and len(lines) > 1:
-        lines.pop()
-    broken = {line for line in lines if not line.isascii() and line.decode(errors="ignore").encode() != line}
-    sound = [line for line in lines if line not in broken]
-    mostly_utf8 = sum(not line.isascii() for line in sound) >= len(lines) - len(sound)
-    return b"\n".join(sound if mostly_utf8 else lines)
+def _encoding_of(stretch: bytes) -> str:
+    """A few broken lines must not make chardet give up on UTF-8, and control bytes make it give up altogether."""
+    lines = [line for line in stretch.splitlines() if not line.isascii()]
+    if sum(line.decode(errors="ignore").encode() == line for line in lines) >= len(lines) / 2:
+        return "utf-8"
+    return _detect(_CONTROLS.sub(b" ", stretch))
 
 
 def _looks_wide(start: bytes) -> bool:

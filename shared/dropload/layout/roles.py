@@ -54,9 +54,8 @@ class Judge:
             tests = []  # a label in the key column fails as an anchor
         if self.record_type:
             tests.append(key.ne_missing(self.record_type) & (key.str.len_bytes() <= 3))
-        tests += [
-            pl.col(f"c{at}").str.contains(keywords.TOTAL) for at in self._text_columns[:2] if body.key < at < width
-        ]
+        beside_key = [at for at in self._text_columns if body.key < at < width][:1]
+        tests += [pl.col(f"c{at}").str.contains(keywords.TOTAL) for at in beside_key]
         fullest = [at for at in body.typed if at < width and body.fills[at] >= max(body.fills[n] for n in body.typed)]
         anchors = {*fullest[-1:], body.key if body.key in body.typed else fullest[0]} if fullest else set()
         tests += [~pl.col(f"c{at}").str.contains(COMMON_FIGURE).fill_null(False) for at in anchors]
@@ -135,15 +134,14 @@ class Judge:
             row.fault
             or len(set(cells)) < 2
             or keywords.is_note(row.label)
-            or (row.filled[0] > self.body.key
-            and not after_gap)
+            or (row.filled[0] > self.body.key and not after_gap)
         ):
             return False
         if row.has_figures and not self.body.is_scale(row):
             return False
         known = {cell.casefold() for upper in self.table.header for cell in upper.cells}
         shared = sum(cell.casefold() in known for cell in cells) / len(cells)
-        return after_gap or shared >= 0.5 or keywords.header_words(row) >= 0.5
+        return after_gap or not self.fits(row) or shared >= 0.5 or keywords.header_words(row) >= 0.5
 
     def total_label(self, row: Row) -> str | None:
         """How strongly the row claims to be a total: "bare", "evident" or "possible"."""

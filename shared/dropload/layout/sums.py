@@ -6,18 +6,21 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
-from dropload.formats.rows import Row
+from dropload.formats.rows import LINE, Row
 from dropload.layout.body import Body
 from dropload.spelling import NumberForm, form_of
 from dropload.spelling.looks import NUMBER, YEAR
 
 _MOST_COLUMNS = 16
-_WAITING_CELLS = 3_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
+_WAITING_CELLS = 1_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
 _NEGATIVE = "[-−–(]"
+
+# Frames that stay in memory anyway can wait to be asked for. A second pass knows whether it will ask at all.
+Summing = Literal["as they come", "when asked", "never"]
 
 
 class Figure(NamedTuple):
@@ -37,8 +40,8 @@ class Mark(NamedTuple):
 
 
 class Sums:
-    def __init__(self, body: Body, decimal_mark: str | None, frames_are_kept: bool) -> None:
-        self._body, self._pinned_mark, self._frames_are_kept = body, decimal_mark, frames_are_kept
+    def __init__(self, body: Body, decimal_mark: str | None, summing: Summing) -> None:
+        self._body, self._pinned_mark, self._summing = body, decimal_mark, summing
         self._columns = [at for at in body.typed if body.kinds[at] in (NUMBER, YEAR)]
         self._columns = [at for at in self._columns if at != body.key][-_MOST_COLUMNS:] or self._columns
         self._start = Mark(0, [0.0] * len(self._columns))
@@ -48,13 +51,19 @@ class Sums:
         self._waiting_rows: list[Row] = []
         self._frame, self._running, self._at = pl.DataFrame(), list[list[float]](), 0
         self.rows = 0
+        self.were_asked = False
 
     def enter(self, frame: pl.DataFrame) -> None:
         """Start on a block's plain rows, which count as `advance` passes them."""
-        self._waiting.append(self._frame.head(self._at))
-        if not self._frames_are_kept and sum(frame.height * frame.width for frame in self._waiting) > _WAITING_CELLS:
+        if self._summing != "never":
+            self._waiting.append(self._frame.head(self._at))
+        if (
+            self._summing == "as they come"
+            and sum(frame.height * frame.width for frame in self._waiting) > _WAITING_CELLS
+        ):
             self._fold()
-        self._frame, self._running, self._at = frame, [], 0
+        names = [f"c{at}" for at in self._columns if f"c{at}" in frame.columns]
+        self._frame, self._running, self._at = frame[[LINE, *names]], [], 0
 
     def advance(self, to: int) -> None:
         self.rows += to - self._at
@@ -70,6 +79,7 @@ class Sums:
         self._marks.append(self.now())
 
     def now(self) -> Mark:
+        self.were_asked = True
         self._fold()
         if not self._at:
             return Mark(self.rows, list(self._sums))
@@ -100,15 +110,14 @@ class Sums:
     def _fold(self) -> None:
         for frame in filter(len, self._waiting):
             for n, column in enumerate(self._numbers(frame)):
-                self._sums[n] += column.sum()
+                self._sums[n] += float(column.sum())
         for row in self._waiting_rows:
             for n, at in enumerate(self._columns):
                 self._sums[n] += figure.value if (figure := self.figure(row.cell(at))) else 0
         self._waiting, self._waiting_rows = [], []
 
     def _numbers(self, frame: pl.DataFrame) -> list[pl.Series]:
-        names = [f"c{at}" for at in self._columns if f"c{at}" in frame.columns]
-        text = pl.col(names)
+        text = pl.exclude(LINE)
         bare = text if self._decimal_mark == "." else text.str.replace_many({".": "", ",": "."})
         numbers = frame.select(bare.cast(pl.Float64, strict=False)).get_columns()
         for n, column in enumerate(numbers):
@@ -116,7 +125,7 @@ class Sums:
                 digits = cells.str.replace_all(self._other_characters, "").str.replace(",", ".", literal=True)
                 signs = 1 - 2 * cells.str.contains(_NEGATIVE).cast(pl.Float64)
                 numbers[n] = column.fill_null(digits.cast(pl.Float64, strict=False) * signs)
-        zeros = [pl.zeros(frame.height, eager=True)] * (len(self._columns) - len(names))
+        zeros = [pl.zeros(frame.height, eager=True)] * (len(self._columns) - len(numbers))
         return [column.fill_nan(0).fill_null(0) for column in numbers] + zeros
 
     @cached_property

@@ -6,6 +6,7 @@ section heading or a reject. If nothing follows, it may be a footer.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from heapq import merge
@@ -20,7 +21,7 @@ from dropload.layout.body import Body
 from dropload.layout.roles import Judge
 from dropload.layout.sections import is_heading
 from dropload.layout.skips import Skips
-from dropload.layout.sums import Sums
+from dropload.layout.sums import Summing, Sums
 from dropload.layout.table import Table
 from dropload.layout.trailer import check_trailer, is_trailer
 from dropload.rejects import Reject, Rejects
@@ -41,10 +42,10 @@ class _NextTable(Exception):
 
 
 class Walk:
-    def __init__(self, table: Table, sheet: str | None, settings: Settings, frames_are_kept: bool = False) -> None:
+    def __init__(self, table: Table, sheet: str | None, settings: Settings, summing: Summing) -> None:
         self._table, self._sheet, self._settings = table, sheet, settings
         self._judge = Judge(table)
-        self._sums = Sums(table.body, settings.decimal_mark, frames_are_kept)
+        self._sums = Sums(table.body, settings.decimal_mark, summing)
         self._doubts: list[_Doubt] = []
         self._accepted: list[Row] = []
         self._early_totals: list[Row] = []
@@ -62,6 +63,10 @@ class Walk:
     @property
     def rows(self) -> int:
         return self._sums.rows
+
+    @property
+    def has_used_sums(self) -> bool:
+        return self._sums.were_asked
 
     def frames(self, blocks: Iterable[Block]) -> Generator[pl.DataFrame]:
         for row in self._table.above:
@@ -176,6 +181,7 @@ class Walk:
     def _close(self) -> None:
         """Settle the rows after the last data row."""
         footer: list[Row] = []
+        alike = Counter(doubt.row.looks for doubt in self._doubts)
         for doubt in self._doubts:
             row = doubt.row
             adjoins = not doubt.after_gap and not footer
@@ -183,9 +189,13 @@ class Walk:
                 footer.append(row)
             elif self._judge.may_be_data(row) and self._ends_the_data(row, adjoins):
                 self._accept(row)
-            elif self._is_damaged(doubt) and (adjoins or (self._judge.resembles_data(row) and not self._judge.fits(row))):
+            elif self._is_damaged(doubt) and (
+                adjoins or (self._judge.resembles_data(row) and not self._judge.fits(row))
+            ):
                 self._reject(row, self._judge.fault(row))
                 self._check_not_truncated(row)
+            elif alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2 and not keywords.is_note(row.label):
+                self._reject(row, "a row of figures below the table that does not fit it")
             else:
                 footer.append(row)
         for row in footer:

@@ -47,7 +47,10 @@ def map_fields(scan: Scan, stem: str, known: Known, slots: Sequence[Slot]) -> Ma
     mostly_known = len(new) < len(own) / 2
     is_first = not known.layout
     if not (
-        is_first or mostly_known or stem in known.stems or (all(field.is_period for field in new) and len(new) < len(own))
+        is_first
+        or mostly_known
+        or stem in known.stems
+        or (all(field.is_period for field in new) and len(new) < len(own))
     ):
         raise Stranger(
             f"Its name and headers ({_headers(new)}) are not those of the feed's earlier files. {_SETTLE}", "map_by"

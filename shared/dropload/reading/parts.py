@@ -16,6 +16,7 @@ from dropload.columns.tally import Tally, count_frame
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.rows import LINE, Block, Sheet, cell_names
+from dropload.layout.sums import Summing
 from dropload.layout.table import Table, find_table
 from dropload.layout.walk import SECTION, Walk
 
@@ -57,7 +58,8 @@ class Part:
         if self.kept is not None:
             yield from self.kept
         else:
-            yield from ahead(Walk(self.table, self.sheet.name, self.settings).frames(self.blocks()))
+            sums: Summing = "as they come" if self.walk.has_used_sums else "never"
+            yield from ahead(Walk(self.table, self.sheet.name, self.settings, sums).frames(self.blocks()))
 
     def blocks(self) -> Generator[Block]:
         for block in self.sheet.blocks(self.table.body_line, self.table.width):
@@ -90,7 +92,14 @@ def parts_of(sheet: Sheet, settings: Settings, keep: bool) -> Iterator[Part]:
         }
         tallies |= {SECTION: Tally()} if table.has_sections else {}
         part = Part(
-            sheet, table, settings, line, footer, Walk(table, sheet.name, settings, keep), tallies, [] if keep else None
+            sheet,
+            table,
+            settings,
+            line,
+            footer,
+            Walk(table, sheet.name, settings, "when asked" if keep else "as they come"),
+            tallies,
+            [] if keep else None,
         )
         _first_pass(part)
         yield part

@@ -68,7 +68,7 @@ class Scan:
 
 def scan(content: Content, settings: Settings, profile: Profile, keep: bool) -> Scan:
     """Fills in the profile as it goes, so that a held file's shows how far it got."""
-    profile.source.format, sheets = open_sheets(content.open, settings)
+    profile.source.format, sheets = open_sheets(content.open, settings, keep)
     found = []
     for sheet in sheets:
         profile.dialect, profile.evidence = sheet.dialect, list(sheet.evidence)

@@ -132,7 +132,10 @@ def date_form(cell: str) -> DateForm | None:
     pattern += ":[0-5][0-9]"
     if time["seconds"]:
         # A seventh decimal of a second would be cut, so such values stay text.
-        pattern, strptime = pattern + ":[0-5][0-9]" + "[.,][0-9]{1,6}0*" * bool(time["point"]), strptime + ":%S%.f"
+        pattern, strptime = (
+            pattern + ":[0-5][0-9]" + "[.,][0-9]{1,6}0*" * bool(time["point"]),
+            strptime + ":%S" + "%.f" * bool(time["point"]),
+        )
     if time["half"]:
         pattern, strptime = pattern + time["half"][:-2] + "[AaPp][Mm]", strptime + time["half"][:-2] + "%p"
     if not time["date"]:
