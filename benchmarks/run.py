@@ -27,7 +27,9 @@ from support import azurite  # noqa: E402
 from support.site import empty_server  # noqa: E402
 
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
-METER = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+METER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 class Timing(NamedTuple):

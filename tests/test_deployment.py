@@ -8,11 +8,11 @@ import sys
 import venv
 
 import pytest
-from support.site import EXAMPLES, ROOT
 
 from dropload import limits
 from dropload.database.connection_string import Login
 from dropload.operations import places
+from support.site import EXAMPLES, ROOT
 
 BICEP = "".join(path.read_text() for path in sorted((ROOT / "infra").glob("*.bicep")))
 APP = (ROOT / "function_app.py").read_text()

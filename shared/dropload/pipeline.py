@@ -88,7 +88,7 @@ class Run:
                 entry.sha256 = self._content.sha256
             is_duplicate = entry.sha256 is not None and twin_of(ledger, entry, self._delivery) is not None
         self._to.on_rows(entry.path, 0, 0)
-        found = None if is_duplicate else scan(self._content, settings, self._profile, keep=self._content.is_small)
+        found = None if is_duplicate else scan(self._content, settings, self._profile)
         entry.sha256 = self._profile.source.sha256 = self._content.sha256
         with self._locked() as ledger:
             if twin := twin_of(ledger, entry, self._delivery):

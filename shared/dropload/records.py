@@ -49,7 +49,7 @@ class Records:
 
     def kept(self, entry: Entry) -> Content | None:
         file = self.container.stat(kept_path(entry)) if entry.sha256 else None
-        return file and Content(partial(self.container.open, file), file.size)
+        return Content(partial(self.container.open, file), file.size) if file else None
 
     def release(self, entry: Entry) -> None:
         self.container.delete(kept_path(entry))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 from typing import IO
 from weakref import finalize
@@ -38,7 +38,7 @@ class Rejects:
     def add(self, reject: Reject) -> None:
         self.count += 1
         if len(self.first) < _FIRST_REJECTS:
-            self.first.append(Reject(**vars(reject) | {"text": reject.text[:500]}))
+            self.first.append(replace(reject, text=reject.text[:500]))
         self._spool.seek(0, io.SEEK_END)
         self._spool.write(json.dumps(vars(reject), ensure_ascii=False).encode() + b"\n")
 

@@ -87,6 +87,18 @@ def test_replaying_never_doubles_rows_or_revives_them(app, storage, local):
     assert local.values("orders", "id") == [3, 4]
 
 
+def test_a_forced_replay_keeps_the_order_of_upserts_from_one_second(app, storage, local):
+    storage.put("feeds.toml", '[feeds.orders]\nreplace_by = ["id"]', "config")
+    files = {"orders_1.csv": orders([1, 2]), "orders_2.csv": orders([2], qty=lambda n: 0)}
+    for path, content in files.items():
+        storage.put(path, content)
+    for path in files:
+        app.blob(path)
+    for path in (*files, *reversed(files)):
+        app.message(json.dumps({"path": path, "force": True}).encode())
+        assert local.rows("orders", "id qty") == [(1, 3), (2, 0)]
+
+
 def test_dry_run(storage, local, landed):
     lines = local.cli("reprocess", "az://landing/acme", "--glob", "*.csv", "--dry-run").stdout.splitlines()
     assert (lines[:-1], lines[-1].endswith("2 files."), storage.drain()) == (

@@ -7,8 +7,8 @@ import pytest
 def stock(site):
     identity = "INTEGER PRIMARY KEY" if site.is_sqlite else "int IDENTITY PRIMARY KEY"
     site.sql(
-        f"CREATE TABLE stock (row_id {identity}, sku nvarchar(5) NOT NULL UNIQUE, on_hand smallint, price decimal(6, 2), "
-        "worth AS (on_hand * 2), origin nvarchar(9) NOT NULL DEFAULT 'file')"
+        f"CREATE TABLE stock (row_id {identity}, sku nvarchar(5) NOT NULL UNIQUE, on_hand smallint, "
+        "price decimal(6, 2), worth AS (on_hand * 2), origin nvarchar(9) NOT NULL DEFAULT 'file')"
     )
     before = site.columns("stock")
     yield site
@@ -96,7 +96,8 @@ def test_dates_and_flags(site):
     site.sql(f"CREATE TABLE t (day date, stamp datetime, ok {'boolean' if site.is_sqlite else 'bit'})")
     site.drop(
         "t.csv",
-        "day,stamp,ok\n2027-01-02 00:00,2027-01-02,Y\n2027-01-02 10:30,2027-01-02,N\n3 Jan 2027,2027-01-03 10:30:00,0\n",
+        "day,stamp,ok\n2027-01-02 00:00,2027-01-02,Y\n2027-01-02 10:30,2027-01-02,N\n"
+        "3 Jan 2027,2027-01-03 10:30:00,0\n",
     )
     assert site.rows("t", "day stamp ok") == [
         ("2027-01-02", "2027-01-02 00:00:00", True),

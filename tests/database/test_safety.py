@@ -79,12 +79,14 @@ def test_clean_neutralises_formulas(tmp_path):
 
 def test_the_portals_ado_net_string():
     login = Login.parse(
-        f'{SERVER}Initial Catalog=db;Persist Security Info=False;User ID=me;Password="p;w}}""d";MultipleActiveResultSets=False;'
+        f'{SERVER}Initial Catalog=db;Persist Security Info=False;User ID=me;Password="p;w}}""d";'
+        "MultipleActiveResultSets=False;"
         "Encrypt=True;TrustServerCertificate=False;Connection Timeout=45;"
     )
     assert (login.timeout, login.by_identity) == (45, False)
     assert login.odbc(DRIVERS) == (
-        'driver={ODBC Driver 18 for SQL Server};encrypt=yes;app=dropload;server=tcp:sql.invalid,1433;database=db;uid=me;pwd={p;w}}"d};'
+        "driver={ODBC Driver 18 for SQL Server};encrypt=yes;app=dropload;server=tcp:sql.invalid,1433;"
+        'database=db;uid=me;pwd={p;w}}"d};'
         "trustservercertificate=no"
     )
 

@@ -51,6 +51,11 @@ def test_decimals_grow_to_38_digits(site):
     assert site.drop("t_4.csv", cells("1.5", "0.0000001", "2.5", start=4)).rows_rejected == 1
 
 
+def test_a_float_column_rounds_nothing(site):
+    site.drop("t_1.csv", cells("1e-5"))
+    assert site.drop("t_2.csv", cells("0.30000000000000004", "9007199254740993", "2", start=2)).rows_rejected == 1
+
+
 def test_fifteen_digit_decimals_come_back_exactly(site):
     rng = random.Random(7)
     values = [str(D(rng.randrange(-(10**15) + 1, 10**15)).scaleb(-6)) for _ in range(500)]
@@ -71,7 +76,10 @@ def test_text_is_never_cut(site, text):
 
 
 def test_every_type_comes_back(site, monkeypatch):
-    text = "i,d,f,b,day,t,ts,tz,s\n-9007199254740993,-0.10,1.2345678901234567e-200,true,0001-01-01,23:59:59.123456,9999-12-31 23:59:59.999999,2027-01-02T10:30:00.5+05:30,plain\n1,,,,,,,,\n"
+    text = (
+        "i,d,f,b,day,t,ts,tz,s\n-9007199254740993,-0.10,1.2345678901234567e-200,true,0001-01-01,23:59:59.123456,"
+        "9999-12-31 23:59:59.999999,2027-01-02T10:30:00.5+05:30,plain\n1,,,,,,,,\n"
+    )
     for writer in ("bound", "json"):
         monkeypatch.setenv("DROPLOAD_WRITER", writer)
         site.drop(f"{writer}.csv", text)
@@ -137,6 +145,15 @@ def test_a_feed_that_has_seen_both_orders_knows_neither(site):
     site.drop("t_1.csv", cells("25/04/2027"))
     site.drop("t_2.csv", cells("04/26/2027", start=2))
     assert site.drop("t_3.csv", cells("03/04/2027", start=3)).setting == "date_order"
+
+
+def test_widening_never_cascades_into_the_users_other_tables(local):
+    local.drop("t_1.csv", cells("7"))
+    local.sql("CREATE UNIQUE INDEX by_id ON t (id)")
+    local.sql("CREATE TABLE notes (id REFERENCES t (id) ON DELETE CASCADE)")
+    local.sql("INSERT INTO notes VALUES (1)")
+    assert "foreign key" in local.drop("t_2.csv", cells("007", start=2)).message
+    assert local.values("notes", "id") == [1]
 
 
 def test_widening_keeps_the_users_indexes_and_views(local):

@@ -49,6 +49,14 @@ def test_upserts_are_undone_latest_first(site):
     assert site.values("orders", "qty") == [1, 2, 3, 4, 10]
 
 
+def test_a_duplicate_does_not_bring_back_what_was_undone(site):
+    load_id = site.drop("orders_1.csv", A).load_id
+    site.drop("orders_2.csv", A)
+    site.cli("undo", load_id, "--yes")
+    site.load(force=True)
+    assert site.values("orders", "id") == []
+
+
 def test_undo_of_a_snapshot(site):
     site.configure('[feeds.orders]\nmode = "snapshot"')
     site.drop("orders_1.csv", A)

@@ -111,7 +111,8 @@ def test_a_fixed_width_line_that_crosses_a_gutter_is_a_reject(read):
 
 
 def test_framed_report(read):
-    text = "+----+-------+\n| id | name  |\n+----+-------+\n|  1 | Hinge |\n|  2 | Latch |\n+----+-------+\n2 rows in set\n"
+    rule = "+----+-------+\n"
+    text = f"{rule}| id | name  |\n{rule}|  1 | Hinge |\n|  2 | Latch |\n{rule}2 rows in set\n"
     assert read(text).frame.rows() == ROWS
 
 

@@ -194,6 +194,35 @@ def test_a_table_of_words(read, above, below):
     assert (reading.frame.columns, reading.frame["name"].to_list()) == (["name", "city", "team"], ["Ada", "Bo", "Cy"])
 
 
+@pytest.mark.parametrize("rows", [["#red,Red", "#blue,Blue"], ["Bolt,Al", "Nut,Bo", "Re: order,Cy"]])
+def test_words_that_look_like_notes_are_data(read, rows):
+    assert read("tag,name\n" + "\n".join(rows) + "\n").frame.height == len(rows)
+
+
+def test_statistics_below_the_table_do_not_load(read):
+    reading = read("id,name,qty\n1,A,5\n2,B,6\nAverage,,5.5\n")
+    assert (reading.frame["id"].to_list(), [reject.line for reject in reading.rejects]) == ([1, 2], [4])
+
+
+def test_figures_below_the_table_are_never_a_silent_footer(read):
+    assert len(read(HEADER + "".join(BODY) * 30 + "\n" + "North,2020-01-05,4\n" * 3).rejects) == 3
+
+
+@pytest.mark.parametrize("header", ["item,1,2,3", "day,0800,0900,1000"])
+def test_a_header_of_numbers(read, header):
+    assert read(f"{header}\nA,5,9,7\nB,6,2,8\n").frame.columns == header.split(",")
+
+
+def test_one_column_with_titles_and_a_footer(read):
+    assert read("Date: 2027-01-02\nUser: x\n\nid\n1\n2\n\n2 rows selected\n").frame.to_dicts() == [{"id": 1}, {"id": 2}]
+
+
+def test_very_many_titles_and_empty_rows(read):
+    reading = read("A line of prose about the file.\n" * 300 + TABLE + ",,,\n" * 200_000)
+    assert_clean(reading)
+    assert reading.profile.layouts[0].skipped_lines == {"title": 300, "empty": 200_000}
+
+
 def test_margins(read):
     reading = read(",,,,,,\n" + "".join(f",,{line.strip()},\n" for line in [HEADER, *BODY]))
     assert_clean(reading)
@@ -202,7 +231,8 @@ def test_margins(read):
 
 @pytest.mark.parametrize("pad", ["", ",,,"])
 def test_sections_and_subtotals(read, pad):
-    text = f"{HEADER}North{pad}\n{BODY[0]}{BODY[1]}Total North,,14,4.25\nSouth{pad}\n{BODY[2]}{BODY[3]},,257,6.24\nGrand total,,271,10.49\n"
+    text = f"{HEADER}North{pad}\n{BODY[0]}{BODY[1]}Total North,,14,4.25\n"
+    text += f"South{pad}\n{BODY[2]}{BODY[3]},,257,6.24\nGrand total,,271,10.49\n"
     reading = read(text)
     assert (reading.frame.select("sku", "section").rows(), reading.rejects) == (
         list(zip(SKUS, ["North", "North", "South", "South"], strict=True)),

@@ -127,6 +127,12 @@ def test_mixed_spellings_short_years_and_leap_days(column):
     ]
 
 
+def test_no_break_spaces_in_dates(column):
+    assert column(["2\xa0Jan\xa02027 1:05\u202fPM", "3 Jan 2027 1:05 PM"])[1] == [
+        datetime(2027, 1, day, 13, 5) for day in (2, 3)
+    ]
+
+
 def test_timestamps(column):
     cells = [
         "2027-03-14T10:30:00",

@@ -69,7 +69,8 @@ def xlsb(rows, padded_column):
     links = '<Relationships><Relationship Id="rId1" Type="x/worksheet" Target="worksheets/sheet1.bin"/></Relationships>'
     return zipped(
         {
-            "_rels/.rels": '<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.bin"/></Relationships>',
+            "_rels/.rels": '<Relationships><Relationship Id="r" Target="xl/workbook.bin" '
+            'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
             "xl/workbook.bin": book + record(157, bytes(26)) + record(132),
             "xl/_rels/workbook.bin.rels": links,
             "xl/styles.bin": record(278) + formats + styles + record(618) + record(279),

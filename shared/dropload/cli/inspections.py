@@ -68,7 +68,7 @@ def _format(profile: Profile) -> str:
             None,
             [
                 profile.source.format,
-                profile.dialect and profile.dialect.encoding,
+                profile.dialect.encoding if profile.dialect else None,
                 *sheets,
                 f"{profile.source.size:,} bytes",
             ],

@@ -55,7 +55,7 @@ def show_cleaned(output: Path, profile: Profile, neutralised: int) -> None:
     ] + profile.remarks
     if neutralised:
         notes.append(
-            f"{counted(neutralised, 'cell')} that a spreadsheet would run as a formula: neutralised with a leading ' (see --verbatim)"
+            f"{counted(neutralised, 'cell')} neutralised with a leading ', so that no spreadsheet runs a formula"
         )
     for note in notes:
         click.echo(f"  {printable(note)}")
@@ -82,7 +82,8 @@ def _summary(outcomes: list[Outcome], places: Places) -> str:
     statuses = Counter(outcome.status for outcome in outcomes)
     loaded = [outcome for outcome in outcomes if outcome.status == "loaded"]
     files = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
-    rows = f"{counted(sum(outcome.rows_loaded for outcome in loaded), 'row')} loaded, {sum(o.rows_rejected for o in loaded):,} rejected"
+    good, bad = sum(outcome.rows_loaded for outcome in loaded), sum(outcome.rows_rejected for outcome in loaded)
+    rows = f"{counted(good, 'row')} loaded, {bad:,} rejected"
     advice = " `dropload status` gives the next steps." * any(outcome.needs_a_person for outcome in outcomes)
     return f"{counted(len(outcomes), 'file')}{': ' * bool(files)}{files}. {rows}.{advice}"
 

@@ -89,13 +89,13 @@ class Clues:
             for found in pattern.finditer(title)
         }
         telling = [found for found in days if found["dmy"] != found["mdy"]]
-        same_day = {order for order in ("dmy", "mdy") if any(found[order] in sure for found in telling)}
-        same_month = {
+        same_day: set[str] = {order for order in ("dmy", "mdy") if any(found[order] in sure for found in telling)}
+        same_month: set[str] = {
             order
             for order in ("dmy", "mdy")
             if telling and all((found[order].year, found[order].month) in months for found in days)
         }
-        same_style = {
+        same_style: set[str] = {
             order
             for found in written
             for order in ("dmy", "mdy")
@@ -105,7 +105,7 @@ class Clues:
 
 
 def proofs(forms: Iterable[object], family: type[DateForm] | type[NumberForm]) -> set[str]:
-    return {form.proves for form in forms if isinstance(form, family) and form.proves}  # type: ignore[attr-defined]
+    return {form.proves for form in forms if isinstance(form, family) and form.proves}
 
 
 def _is_all(tally: Tally, family: type) -> bool:

@@ -12,8 +12,8 @@ from dropload.columns.interpret import Interpretation
 from dropload.profile import NUMBERS, ColumnType
 from dropload.spelling import DateForm, Form, NumberForm
 from dropload.spelling.dates import LAST_SHORT_YEAR, MONTHS, ORDINAL, WEEKDAY, ZONE
-from dropload.spelling.numbers import GAPS, MINUS
-from dropload.spelling.patterns import whole
+from dropload.spelling.numbers import MINUS
+from dropload.spelling.patterns import GAPS, whole
 from dropload.spelling.words import FALSE, TRUE, WRAPPED_CODE
 
 _MONTH_NUMBERS = {name: f"~{MONTHS[name]}~" for name in sorted(MONTHS, key=len, reverse=True)}
@@ -67,11 +67,13 @@ def _only(cells: pl.Expr, forms: tuple[Form, ...] | list[Form]) -> pl.Expr:
 
 
 def _may_not_fit(reading: Interpretation, target: ColumnType) -> bool:
-    return target.kind != "float" and (
-        reading.type.digits > target.digits
-        or reading.type.scale > target.scale
-        or (reading.type.digits > 18 and target.kind == "integer")
-    )
+    digits, scale = reading.type.digits, reading.type.scale
+    if target.kind == "float":
+        return any(
+            isinstance(form, NumberForm) and not form.exponent and form.digits + form.scale > 15
+            for form in reading.forms
+        )
+    return digits > target.digits or scale > target.scale or (digits > 18 and target.kind == "integer")
 
 
 def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
@@ -79,7 +81,9 @@ def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.
     text = _undressed(cells, forms, reading.choice or ".")
     has_exponents = any(form.exponent or form.unit == "%" for form in forms)
     if target.kind == "float":
-        return text.cast(pl.Float64, strict=False)
+        return (pl.when(~_too_long_for_a_float(text)).then(text) if _may_not_fit(reading, target) else text).cast(
+            pl.Float64, strict=False
+        )
     if _may_not_fit(reading, target):
         if has_exponents and reading.type.scale < limits.DECIMAL_DIGITS:
             text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, reading.type.scale), strict=False).cast(pl.String)
@@ -88,6 +92,12 @@ def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.
     if target.kind == "integer" and (reading.type.scale or has_exponents):
         text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, 0), strict=False)
     return text.cast(dtype_of(target), strict=False)
+
+
+def _too_long_for_a_float(text: pl.Expr) -> pl.Expr:
+    """Written-out digits that a float would round. An exponent says that the value is approximate anyway."""
+    digits = text.str.replace_all("[^0-9]", "").str.strip_chars("0").str.len_bytes()
+    return ~text.str.contains("[eE]") & (digits > pl.when(text.str.contains(".", literal=True)).then(17).otherwise(15))
 
 
 def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
@@ -140,6 +150,8 @@ def _parsed(cells: pl.Expr, layout: str, forms: list[Form]) -> pl.Expr:
     if layout == "serial":
         return pl.lit(_SERIAL_ZERO) + pl.duration(days=cells.cast(pl.Int64, strict=False))
     dates = [form for form in forms if isinstance(form, DateForm)]
+    if any(form.has_odd_spaces for form in dates):
+        cells = cells.str.replace_all(f"[{GAPS}]", " ")
     if any(form.kind == "timestamp_offset" for form in dates):
         cells = cells.str.replace(f"{ZONE}$", "")
     if any("[.,]" in form.clock_pattern for form in dates):

@@ -13,7 +13,7 @@ from dropload.errors import Held, quoted
 from dropload.profile import MOMENTS, NUMBERS, ColumnType, Kind
 from dropload.spelling import DateForm, Form, NumberForm, WordForm
 from dropload.spelling.dates import readings
-from dropload.spelling.numbers import GAPS
+from dropload.spelling.patterns import GAPS
 
 _INTEGER_DIGITS, _FLOAT_DIGITS = 18, 15
 _CODE_NAME = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|key|sku|zip|phone|tel|fax|mobile|account|invoice|order)$")
@@ -81,7 +81,7 @@ def natural_kind(column: Question) -> Kind:
         return "text"
     if kinds == {"date", "timestamp"}:
         return "timestamp"
-    return next((kind for kind in ("boolean", "time", *MOMENTS) if kinds == {kind}), "text")  # type: ignore[return-value]
+    return next((kind for kind in ("boolean", "time", *MOMENTS) if kinds == {kind}), "text")
 
 
 def _kind_of_numbers(column: Question, forms: list[NumberForm]) -> Kind:
@@ -116,11 +116,7 @@ def _numbers(column: Question, clues: Clues, kind: Kind, is_free: bool) -> Inter
         kind = _smallest_kind(forms, digits, scale)
         _refuse_day_serials(column, kind, forms)
     currency = units[0] if units and units != ["%"] else None
-    why = (
-        f"too many digits for a number, up to {digits + scale}"
-        if kind == "text"
-        else choice and f"decimal mark {mark!r}: {choice.why}"
-    )
+    why = f"too many digits for a number, up to {digits + scale}" if kind == "text" else _told("decimal mark", choice)
     return Interpretation(ColumnType(kind, digits, scale, currency=currency), tuple(forms), choice=mark, evidence=why)
 
 
@@ -192,9 +188,7 @@ def _dates(column: Question, clues: Clues, kind: Kind) -> Interpretation:
     if "date" in family:
         forms += [form for form in tally.forms if isinstance(form, NumberForm) and _is_a_day(form, bool(column.pinned))]
         kind = "timestamp" if any(form.kind == "timestamp" for form in examples) else kind
-    return Interpretation(
-        ColumnType(kind), tuple(forms), choice=order, evidence=choice and f"date order {order}: {choice.why}"
-    )
+    return Interpretation(ColumnType(kind), tuple(forms), choice=order, evidence=_told("date order", choice))
 
 
 def _is_a_day(form: NumberForm, serials_too: bool) -> bool:
@@ -235,6 +229,10 @@ def _reads_better_year_first(tally: Tally, order: str) -> bool:
         return False
     years = {other: {found[other].year for found in days if found} for other in (order, "ymd")}
     return len(years["ymd"]) <= 2 < len(years[order]) or len(years["ymd"]) == 1 < max(years[order]) - min(years[order])
+
+
+def _told(what: str, choice: Choice | None) -> str | None:
+    return f"{what} {choice.value!r}: {choice.why}" if choice else None
 
 
 def _family(form: Form) -> str:

@@ -59,7 +59,7 @@ class KeyTable:
         return sa.exists().where(self._same(rows)).correlate(rows)
 
     def drop_those_of(self, rows: sa.Table, newer_loads: sa.Select[int] | None) -> list[int]:
-        """Give up the keys that newer loads have rows for, or any load if None. Returns the file's rows that had them."""
+        """Give up the keys that newer loads (any, if None) have rows for. Returns the file's rows that had them."""
         theirs = rows.c[LOAD_ID].in_(newer_loads) if newer_loads is not None else sa.true()
         taken = self._keys.c[_ROW].in_(
             sa.select(self._keys.c[_ROW])

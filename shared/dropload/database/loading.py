@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from dropload.ahead import ahead
 from dropload.database.backend import insert_into, quote, quote_table
 from dropload.database.keys import KeyTable
-from dropload.database.ledger import Ledger
+from dropload.database.ledger import Ledger, now
 from dropload.database.replacing import Aside
 from dropload.database.schema import loads
 from dropload.database.tables import OWN_TYPES, StoredTable
@@ -174,7 +174,9 @@ class Load:
     def _newer(self, statuses: list[str], by_path_date: bool = True) -> sa.Select[int]:
         """The feed's deliveries that outrank this one: by the dates in their paths, or else by when they landed."""
         entry = self._entry
-        is_newer: sa.ColumnElement[bool] = loads.c.modified > entry.modified
+        is_newer: sa.ColumnElement[bool] = (loads.c.modified > entry.modified) | (
+            (loads.c.modified == entry.modified) & (loads.c.recorded > (entry.recorded or now()))
+        )  # a blob's time counts in whole seconds
         if entry.dated and by_path_date:
             is_newer = (loads.c.dated > entry.dated) | (
                 is_newer & (loads.c.dated.is_(None) | (loads.c.dated == entry.dated))

@@ -48,7 +48,7 @@ def slot_of(column: ReflectedColumn, own: KnownColumn | None, backend: Backend) 
     generated = slot.generated or ("computed" if "computed" in column else "identity" if "identity" in column else None)
     is_rowid = column.get("primary_key") == 1 and type(column["type"]) is sa.INTEGER
     has_default = column["default"] is not None or is_rowid
-    return replace(slot, required=not column["nullable"], has_default=has_default, generated=generated)  # type: ignore[arg-type]
+    return replace(slot, required=not column["nullable"], has_default=has_default, generated=generated)
 
 
 def capacity(name: str, sql_type: SqlType, backend: Backend) -> Slot:

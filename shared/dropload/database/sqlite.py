@@ -57,6 +57,9 @@ class Sqlite:
 
     def retype(self, connection: sa.Connection, table: sa.Table, changes: list[Retype]) -> list[str]:
         """SQLite cannot alter a column, so the table is made anew from its own definition."""
+        children = 'SELECT t.name FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE k."table" = ?'
+        if child := connection.exec_driver_sql(children, (table.name,)).scalar():
+            raise Held(f"Column {changes[0].column!r} has to widen, which a foreign key of {child} prevents in SQLite.")
         name, draft = quote_table(connection, table), quote(connection, "dropload_rebuilding")
         stored = (
             "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND sql NOT NULL ORDER BY type <> 'table'"

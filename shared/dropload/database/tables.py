@@ -57,7 +57,7 @@ class StoredTable:
         for column in self.columns.values():
             name = known_as.get(column["name"].casefold())
             own = known.columns[name] if name and known.columns[name].is_own else None
-            slots.append(slot_of(column | {"name": name or column["name"]}, own, self._backend))  # type: ignore[arg-type]
+            slots.append(slot_of(column | {"name": name or column["name"]}, own, self._backend))
         return slots
 
     def sql(self, columns: Iterable[str] | None = None) -> sa.Table:
@@ -95,7 +95,8 @@ class StoredTable:
         ]
         if len(have) + len(added) > self._backend.most_columns:
             raise Held(
-                f"The table would have {len(have) + len(added):,} columns, past the database's limit of {self._backend.most_columns:,}."
+                f"The table would have {len(have) + len(added):,} columns, "
+                f"past the database's limit of {self._backend.most_columns:,}."
             )
         if self.columns is None:
             statements = [f"CREATE TABLE {name} (\n    " + ",\n    ".join(f"{column} NULL" for column in added) + "\n)"]

@@ -29,7 +29,8 @@ _OTHER_FILES = {
     rb"PAR1[\x00-\x1f]": "a Parquet file",
     rb"Obj\x01": "an Avro file",
     rb"SQLite format 3\x00": "a SQLite database",
-    rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar[\x00 ]": "an archive other than .gz or .zip",
+    rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "an archive other than .gz or .zip",
+    rb".{257}ustar[\x00 ]": "a tar archive",
     rb"-----BEGIN PGP": "encrypted with PGP",
     rb"\{\\rtf": "an RTF document",
 }
@@ -38,7 +39,7 @@ _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|meta|div|style)\b", 
 _CONTROLS = re.compile(r"[\x02-\x08\x0e-\x19\x7f\uffff]")
 
 
-def open_sheets(open_file: Opener, settings: Settings, keep: bool = False) -> tuple[str, Sequence[Sheet]]:
+def open_sheets(open_file: Opener, settings: Settings, keep_all: bool = False) -> tuple[str, Sequence[Sheet]]:
     """The format's name and the file's sheets. A text file is one sheet."""
     packing, open_file, head = archives.unpack(open_file)
     if head.startswith((archives.ZIP, _OLE)):
@@ -46,7 +47,7 @@ def open_sheets(open_file: Opener, settings: Settings, keep: bool = False) -> tu
     for signature, what in _OTHER_FILES.items():
         if re.match(signature, head, re.DOTALL):
             raise _not_a_table(what)
-    text = Text(open_file, settings.encoding, limits.BLOCK_BYTES * (4 if keep else 1))
+    text = Text(open_file, settings.encoding, limits.BLOCK_BYTES * (4 if keep_all else 1))
     start = "".join(text.head[:200])[:8192].lstrip()
     if start.startswith("<") and _HTML.search(start) and "<Workbook" not in start:
         return f"{packing}html", html_sheets(text)
@@ -56,7 +57,9 @@ def open_sheets(open_file: Opener, settings: Settings, keep: bool = False) -> tu
         raise _not_a_table("JSON")
     if len(_CONTROLS.findall(start)) > max(3, len(start) / 25) and not settings.delimiter:
         raise _not_a_table("binary data" + f", or not in {settings.encoding}" * bool(settings.encoding))
-    dialect, evidence = detect_dialect(text.head, settings)
+    dialect, evidence = detect_dialect(
+        text.lines_from(settings.skip_lines + 1) if settings.skip_lines else text.head, settings
+    )
     if dialect.widths:
         return f"{packing}fixed width", [FixedSheet(text, dialect, evidence)]
     return f"{packing}delimited", [DelimitedSheet(text, dialect, evidence)]

@@ -31,7 +31,6 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
     """The dialect, and the evidence for it."""
     if settings.widths:
         return Dialect(widths=tuple(settings.widths[:-1]) or None), ["widths: set"]
-    lines = lines[settings.skip_lines or 0 :]
     hint = SEP_LINE.fullmatch(lines[0].rstrip("\r\n")) if lines else None
     if settings.delimiter is not None or hint:
         delimiter = hint[1] if hint and settings.delimiter is None else settings.delimiter
@@ -49,6 +48,12 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
         evidence = _evidence(cut_lines(lines[:_ROWS], 1, dialect), None)
         if 0.9 * prod(evidence.values()) > top:
             best, why = dialect, f"fixed width: {_told(evidence)}"
+    if (
+        best is None
+        and len(lines) > _ROWS
+        and (further := detect_dialect(lines[_ROWS:], settings))[0].delimiter in _USUAL
+    ):
+        return further  # the titles filled the sample
     return best or _best_quoting(lines, None, settings)[0], [why]
 
 

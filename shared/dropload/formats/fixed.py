@@ -27,7 +27,7 @@ class FixedSheet(TextSheet):
     def blocks(self, first_line: int, width: int) -> Generator[Block]:
         starts = _starts(self._dialect)
         text = pl.first().str.strip_chars_start("\f")
-        cells = [text.str.slice(start, end and end - start) for start, end in pairwise([*starts, None])]
+        cells = [text.str.slice(start, end - start) for start, end in pairwise([*starts, limits.LINE_BYTES])]
         trimmed = [cell.str.strip_chars(SPACE).replace("", None) for cell in cells]
         plain = ~text.str.contains(UNREADABLE, literal=True) & (len(starts) == width)
         for start in starts[1:] if self._dialect.gutters else ():

@@ -16,6 +16,7 @@ from dropload.formats.rows import UNREADABLE
 
 _MARK_UNREADABLE = "dropload.mark"
 _STRETCH = 60_000  # bytes for chardet to judge
+_FEWEST_BYTES = 1 << 18
 _HEAD_START = 0.004  # Windows-1252 wins near-ties: on a word or two, chardet reads £5 as Ł5
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -70,7 +71,8 @@ class Text:
                 blocks = self._decoded(_whole_lines(chunks))
             else:
                 blocks = _whole_lines(_transcoded(chunks, self.encoding))
-            yield from _from_line(first_line, filter(None, map(_without_padding, blocks)))
+            pieces = chain.from_iterable(map(_not_too_many_lines, map(_without_padding, blocks)))
+            yield from _from_line(first_line, filter(None, pieces))
 
     def _decoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         for block in blocks:
@@ -142,6 +144,17 @@ def _without_padding(block: bytes) -> bytes:
     if b"\0" in block:
         block = block.replace(b"\0", b"")
     return _CTRL_Z.sub(b"", block) if b"\x1a" in block else block
+
+
+def _not_too_many_lines(block: bytes) -> Iterator[bytes]:
+    """Memory goes by lines as well as by bytes, so a block of very short lines is cut smaller."""
+    start = block[: len(block) // 16]
+    is_dense = len(block) > _FEWEST_BYTES and max(start.count(b"\n"), start.count(b"\r")) > len(start) / 16
+    return (
+        _whole_lines(block[at : at + _FEWEST_BYTES] for at in range(0, len(block), _FEWEST_BYTES))
+        if is_dense
+        else iter([block])
+    )
 
 
 def _from_line(first_line: int, blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -102,4 +102,4 @@ def _joins_from_below(row: Row, header: list[Row], body: Body) -> bool:
         return lacks_key and body.is_scale(row)
     if row.filled == [body.key]:
         return not any(upper.cell(body.key) for upper in header) and body.kinds[body.key] != TEXT
-    return lacks_key and TEXT in row.looks and not body.agreement(row).agree
+    return lacks_key and (TEXT in row.looks or set(row.cells) <= {"", "-"}) and not body.agreement(row).agree

@@ -11,76 +11,30 @@ _TOTAL_WORD = (
     r"(?:totals?|totale|totaal|totaux|sum|summe|summa|suma|somme|gesamt|insgesamt|razem|итого|всего|合计|合計|总计|小计)"
 )
 TOTAL = rf"(?i)(?:^|[^a-z]){_TOTAL_WORD}(?:[^a-z]|$)"
-NOTE = (
-    r"(?i)^(?:[-*=<(\[ ]*(?:end of |eof$|end$|page [0-9]|seite [0-9]|copyright|confidential|disclaimer"
+_REPORT_PHRASE = (
+    r"[-*=<(\[ ]*(?:end of |eof$|end$|page [0-9]|seite [0-9]|copyright|©|confidential|disclaimer"
     r"|(?:report |file |data |last )?(?:generated|printed|exported|extracted|prepared|produced|created|updated|run)"
-    r"(?:$|:| on| by| at| from| date| time| [0-9])|report(?:$| date| name| id| end| footer)"
-    r"|(?:foot)?notes?$|sources?$|legend$|(?:row|record|line)s?(?:$| ?count| read| exported| written)"
-    r"|count$|checksum|number of (?:rows|records)|trl|trailer|ftr$|footer|hdr$)|[©*†#]|[^:0-9]{2,40}:(?:$| ))"
+    r"(?:$|:| on| by| at| from| date| time| [0-9])|report(?:$|:| date| name| id| end| footer)"
+    r"|(?:(?:foot)?notes?|sources?|legend)(?:$|:)|(?:row|record|line)s?(?:$|:| ?count| read| exported| written)"
+    r"|[0-9][0-9,]* (?:rows?|records?)(?:$|[^a-z])|count$|checksum|number of (?:rows|records)"
+    r"|trl|trailer|ftr$|footer|hdr$)"
 )
+NOTE = rf"(?i)^(?:{_REPORT_PHRASE}|[*†#]|[^:0-9]{{2,40}}:(?:$| ))"
 _HEADER_WORDS = frozenset(
-    [
-        "id",
-        "no",
-        "nr",
-        "number",
-        "name",
-        "first",
-        "last",
-        "date",
-        "time",
-        "day",
-        "month",
-        "year",
-        "qty",
-        "quantity",
-        "units",
-        "amount",
-        "price",
-        "cost",
-        "value",
-        "sales",
-        "total",
-        "code",
-        "key",
-        "sku",
-        "item",
-        "product",
-        "description",
-        "type",
-        "status",
-        "category",
-        "customer",
-        "account",
-        "city",
-        "country",
-        "region",
-        "state",
-        "address",
-        "email",
-        "phone",
-        "balance",
-        "count",
-        "score",
-        "age",
-        "title",
-        "comment",
-        "comments",
-        "notes",
-        "currency",
-        "rate",
-        "weight",
-        "order",
-    ]
+    "id no nr number name first last date time day month year qty quantity units amount price cost value sales total "
+    "code key sku item product description type status category customer account city country region state address "
+    "email phone balance count score age title comment comments notes currency rate weight order".split()
 )
 _UNIT = (
-    r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}"
-    r"|k?g|mg|t|lbs?|oz|[kcm]?m[23²³]?|m?l|m?s|h|hrs|min|days|pcs|ea|each|[kmg]?wh?|eur|usd|gbp|chf|percent"
+    r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}"
+    r"|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}|k?g|mg|t|lbs?|oz|[kcm]?m[23²³]?|m?l|m?s|h|hrs|min|days|pcs|ea|each"
+    r"|[kmg]?wh?|eur|usd|gbp|chf|percent"
 )
 
 is_total_label = re.compile(TOTAL).search
 is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général| amount| all| overall)?[\W_]*").fullmatch
 is_note = re.compile(NOTE).search
+is_report_phrase = re.compile(rf"(?i){_REPORT_PHRASE}|.*:$").match  # a note that could hardly be a value
 is_unit = re.compile(_UNIT).fullmatch
 has_page_number = re.compile(r"(?i)\b(?:page|seite|página|pagina)[ :.]*[0-9]+").search
 
@@ -89,6 +43,10 @@ def header_words(row: Row) -> float:
     """The share of the row's cells that use a word common in headers."""
     words = [set(re.findall("[a-z]+", row.cells[at].lower())) for at in row.filled[:50]]
     return sum(bool(found & _HEADER_WORDS) for found in words) / max(len(words), 1)
+
+
+def is_header_word(cell: str) -> bool:
+    return cell.lower() in _HEADER_WORDS
 
 
 def is_prose(cell: str) -> bool:

@@ -35,7 +35,7 @@ class Judge:
         self.record_type = (
             labels[0] if len(set(labels)) == 1 and len(self.body.used) > 1 and len(labels[0]) <= 6 else None
         )
-        self._hashes_are_data = any(row.label.startswith("#") for row in self.body.rows[:3])
+        self._hashes_are_data = any(row.label.startswith("#") and len(row.filled) > 1 for row in self.body.rows[:3])
         self._text_columns = [at for at in self.body.used if self.body.kinds[at] == TEXT]
 
     @cached_property
@@ -137,7 +137,7 @@ class Judge:
             or (row.filled[0] > self.body.key and not after_gap)
         ):
             return False
-        if row.has_figures and not self.body.is_scale(row):
+        if not self.body.is_scale(row) and (row.has_figures or self.body.agreement(row).agree):
             return False
         known = {cell.casefold() for upper in self.table.header for cell in upper.cells}
         shared = sum(cell.casefold() in known for cell in cells) / len(cells)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from dropload.formats.rows import Row
 from dropload.layout.body import ENOUGH_ROWS, Body
 from dropload.layout.header import is_complete, is_units
-from dropload.layout.keywords import header_words, is_note, is_prose
+from dropload.layout.keywords import header_words, is_header_word, is_note, is_prose
 from dropload.spelling.looks import BOOLEAN, NUMBER, TEXT, YEAR
 
 SUMMARY_SHARE = 0.4  # a block with at most this share of the main table's cells is a summary of it
@@ -72,6 +72,8 @@ def _heads(row: Row, following: list[Row], run: _Run) -> bool:
         follows_data = run.head is not None and any(below.is_data(other) for other in run.rows[-1:])
         return not is_named and not follows_data
     agree, clash = below.agreement(row)
+    if not (run.head or run.rows) and is_header_word(row.label) and _counts_up(row, following):
+        return True
     if not clash or (clash <= agree and row.has_figures):
         return False
     before = run.rows[-1] if run.rows else run.head
@@ -81,6 +83,13 @@ def _heads(row: Row, following: list[Row], run: _Run) -> bool:
         return False  # one odd row among the data
     # Two rows of words, then figures: a title and the header, or the header and a row with a stray word.
     return is_units(row, below) or bool(is_note(before.label)) or header_words(row) >= header_words(before)
+
+
+def _counts_up(row: Row, following: list[Row]) -> bool:
+    """Whether the cells after the first are rising whole numbers, as in `item,1,2,3` or `day,0800,0900`."""
+    cells = [row.cells[at] for at in row.filled[1:]]
+    is_rising = all(map(str.isdecimal, cells)) and all((len(a), a) < (len(b), b) for a, b in pairwise(cells))
+    return len(cells) > 1 and is_rising and not any(is_header_word(other.label) for other in following)
 
 
 def _starts_figures(before: Row, rows: list[Row], run: _Run) -> bool:
@@ -162,7 +171,7 @@ def _reads_as_labels(row: Row, below: list[Row]) -> bool:
 
 
 def _start_of_one_column(rows: list[Row]) -> Start:
-    body = Body(rows[len(rows) // 4 :][:ENOUGH_ROWS] if len(rows) > 3 else rows[1:])
+    body = Body.of(rows[max(1, len(rows) // 4) :])
     gaps = [at for at, (upper, lower) in enumerate(pairwise(rows), 1) if lower.line > upper.last_line + 1]
     if body.typed or body.shapes:
         first = next((at for at, row in enumerate(rows) if body.is_data(row)), 0)

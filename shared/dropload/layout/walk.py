@@ -16,6 +16,7 @@ import polars as pl
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, UNCLOSED_QUOTE, Block, Row, frame_of, merged, rows_of
+from dropload.formats.rows import TEXT as RAW_TEXT
 from dropload.layout import keywords
 from dropload.layout.body import Body
 from dropload.layout.roles import Judge
@@ -78,9 +79,8 @@ class Walk:
             for block in blocks:
                 suspect = block.frame.select(self._judge.suspect).to_series()
                 plain = block.frame.filter(~suspect) if suspect.any() else block.frame
-                self._step(
-                    plain, list(merge(rows_of(block.frame.filter(suspect)), block.others, key=lambda row: row.line))
-                )
+                suspects = rows_of(_blank_runs_as_one(block.frame.filter(suspect))) if suspect.any() else []
+                self._step(plain, list(merge(suspects, block.others, key=lambda row: row.line)))
                 yield from self._finished(plain)
                 plain = plain.clear()
             self._look_for_next_table(data_follows=False)
@@ -91,7 +91,8 @@ class Walk:
 
     def _step(self, plain: pl.DataFrame, rows: list[Row]) -> None:
         self._sums.enter(plain)
-        places = plain[LINE].search_sorted(pl.Series([row.line for row in rows], dtype=pl.Int64)) if rows else []
+        lines = pl.Series([row.line for row in rows], dtype=pl.Int64)
+        places = plain[LINE].search_sorted(lines).to_list() if rows else []
         passed = 0
         for row, place in [*zip(rows, places, strict=True), (None, plain.height)]:
             if place > passed:
@@ -172,7 +173,11 @@ class Walk:
             elif Body(below).typed:
                 is_table = Body(below).agreement(doubt.row).clash > 0 and not keywords.is_note(below[0].label)
             else:
-                is_table = len(below) > 1 and not any(keywords.is_prose(row.label) for row in (doubt.row, *below))
+                is_table = (
+                    doubt.after_gap
+                    and len(below) > 1
+                    and not any(keywords.is_prose(row.label) for row in (doubt.row, *below))
+                )
             if is_table:
                 self.next_table_line, self.last_line = doubt.row.line, doubt.row.line - 1
                 del self._doubts[at:]
@@ -185,13 +190,12 @@ class Walk:
         for doubt in self._doubts:
             row = doubt.row
             adjoins = not doubt.after_gap and not footer
+            is_misfit = self._judge.resembles_data(row) and not self._judge.fits(row)
             if is_trailer(row, self._judge.record_type):
                 footer.append(row)
             elif self._judge.may_be_data(row) and self._ends_the_data(row, adjoins):
                 self._accept(row)
-            elif self._is_damaged(doubt) and (
-                adjoins or (self._judge.resembles_data(row) and not self._judge.fits(row))
-            ):
+            elif self._is_damaged(doubt) and (adjoins or is_misfit):
                 self._reject(row, self._judge.fault(row))
                 self._check_not_truncated(row)
             elif alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2 and not keywords.is_note(row.label):
@@ -214,8 +218,14 @@ class Walk:
         agree, clash = body.agreement(row)
         if row.ends_file and self._is_cut_short(row):
             return False
-        if keywords.is_note(row.label) and (len(body.used) > 1 or clash or not adjoins):
+        is_whole = adjoins and not clash and not body.is_sparse(row)
+        if keywords.is_note(row.label) and not (
+            is_whole and (len(body.used) == 1 or not keywords.is_report_phrase(row.label))
+        ):
             return False
+        lacks_cells = any(body.fills[at] > 0.6 and not row.cell(at) for at in body.used)
+        if lacks_cells and body.key in body.typed and row.look(body.key) == TEXT:
+            return False  # such as an Average below a column of ids
         is_remark = keywords.is_prose(row.label) and not body.is_wordy(row.filled[0])
         if len(row.filled) == 1 < len(body.used):
             is_usual = len(body.used) <= 3 or self._has_lone_rows
@@ -294,3 +304,13 @@ class Walk:
 
     def _reject(self, row: Row, reason: str) -> None:
         self.rejects.add(Reject(row.line, reason, row.text, row.last_line, self._sheet))
+
+
+def _blank_runs_as_one(rows: pl.DataFrame) -> pl.DataFrame:
+    """Excel can save a million rows of bare delimiters below a table."""
+    if rows.height < 100:
+        return rows
+    blank = pl.all_horizontal(pl.exclude(LINE, LAST_LINE, RAW_TEXT).is_null())
+    starts = ~(blank & blank.shift() & (pl.col(LINE) == pl.col(LAST_LINE).shift() + 1)).fill_null(False)
+    last_lines = rows.filter(starts.shift(-1, fill_value=True))[LAST_LINE]
+    return rows.filter(starts).with_columns(last_lines)

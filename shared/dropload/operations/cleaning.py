@@ -28,7 +28,7 @@ def clean(file: Path, output: Path, settings: Settings, verbatim: bool) -> tuple
     draft = output.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with profiled(content, profile), draft.open("wb") as written:
-            found = scan(content, settings, profile, keep=content.is_small)
+            found = scan(content, settings, profile)
             outputs = natural_outputs(found)
             neutralised = write_clean(batches(found, outputs, profile), outputs, cast(Format, kind), written, verbatim)
         draft.replace(output)

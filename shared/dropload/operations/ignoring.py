@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dropload.storage import File
+from dropload.storage import File, leads_out
 
 _TEMPORARY = re.compile(
     r"(^|/)(~\$|\.|__MACOSX/|_temporary/)|\.(part|partial|filepart|crdownload|tmp|temp|swp|lock)$|~$", re.I
@@ -17,6 +17,8 @@ _SYSTEM = re.compile(
 def why_ignored(file: File) -> str | None:
     if file.unfinished:
         return file.unfinished
+    if leads_out(file.path):
+        return "a name that leads out of its container"
     if _TEMPORARY.search(file.path):
         return "a temporary or hidden file"
     if _SYSTEM.search(file.path):

@@ -39,6 +39,7 @@ class Inspection:
     lines: list[Line] = field(default_factory=list)
     samples: dict[str, list[str]] = field(default_factory=dict)
     sql: list[str] = field(default_factory=list)
+    setting: str | None = None  # that settles a hold
     feeds_entry: str = ""
 
 
@@ -53,7 +54,7 @@ def inspect(places: Places, place: str, with_lines: bool = True) -> Inspection:
         delivery = replace(target.loader, feed=own_feed(target.path)).delivery_of(next(target.files(recursive=False)))
         found = _rehearse(places, delivery)
     found.lines = _lines(delivery, found.profile) if with_lines else []
-    found.feeds_entry = _feeds_entry(found.profile, delivery)
+    found.feeds_entry = _feeds_entry(found.profile, delivery, found.setting)
     return found
 
 
@@ -63,7 +64,7 @@ def _rehearse(places: Places, delivery: Delivery) -> Inspection:
     found = Inspection(profile)
     try:
         with profiled(content, profile), places.database.reading() as ledger:
-            scanned = scan(content, delivery.settings, profile, keep=content.is_small)
+            scanned = scan(content, delivery.settings, profile)
             entry.sha256 = content.sha256
             twin = twin_of(ledger, entry, delivery)
             load = Load(ledger, scanned, entry, profile, force=False, is_duplicate=twin is not None)
@@ -79,6 +80,7 @@ def _rehearse(places: Places, delivery: Delivery) -> Inspection:
     except Held as held:
         if isinstance(held, Stranger) and delivery.may_start_feed:
             raise
+        found.setting = held.setting
     return found
 
 
@@ -106,24 +108,20 @@ def _lines(delivery: Delivery, profile: Profile) -> list[Line]:
     return [lines[number] for number in sorted(lines) if number not in hidden]
 
 
-def _feeds_entry(profile: Profile, delivery: Delivery) -> str:
+def _feeds_entry(profile: Profile, delivery: Delivery, setting: str | None) -> str:
+    feed = f"feeds.{toml_key(delivery.entry.feed)}"
     keys: dict[str, object] = {"match": delivery.settings.match or re.sub(r"\d[\d_-]*\d|\d", "*", profile.source.path)}
-    if dialect := profile.dialect:
-        keys |= {"delimiter": dialect.delimiter} if dialect.delimiter else {}
-    elif len(profile.layouts) == 1:
-        keys |= {"sheet": profile.layouts[0].sheet}
-    text = [f"[feeds.{toml_key(delivery.entry.feed)}]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
+    if profile.dialect and profile.dialect.delimiter:
+        keys["delimiter"] = profile.dialect.delimiter
+    if len(profile.layouts) == 1 and profile.layouts[0].sheet:
+        keys["sheet"] = profile.layouts[0].sheet
+    text = [f"[{feed}]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
+    text += [f"# {setting} = ...  settles the hold"] * (setting not in (None, "type", "columns"))
     for column in profile.columns:
-        if column.position and column.type != "empty":
-            varies = column.header is None or (split_period(column.header) and column.name.endswith("value"))
-            if not varies:
-                text += [
-                    "",
-                    f"[[feeds.{toml_key(delivery.entry.feed)}.columns]]",
-                    f"header = {_toml(column.header)}",
-                    f"name = {_toml(column.name)}",
-                    f'type = "{column.type}"',
-                ]
+        # A type is offered but not set: a pinned integer would read a later 01907 as 1907.
+        if column.header and not split_period(column.header):
+            text += ["", f"[[{feed}.columns]]", f"header = {_toml(column.header)}", f"name = {_toml(column.name)}"]
+            text += [f'# type = "{column.type}"'] * (column.type != "empty")
     return "\n".join(text)
 
 

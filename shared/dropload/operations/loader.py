@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -43,11 +44,7 @@ class Loader:
         try:
             outcome = patiently(partial(self._current, path, force, revive, attempts))
         except Exception as error:
-            outcome = self.fail(
-                path,
-                str(error) if isinstance(error, DroploadError | OSError) else f"Unexpected {type(error).__name__}.",
-                error,
-            )
+            outcome = self.fail(path, _described(error), error)
         log_outcome(outcome, time.perf_counter() - started)
         if outcome.status != "loaded" or not any(run.has_taught for run in attempts):
             return [outcome]
@@ -119,23 +116,18 @@ class Loader:
             latest = ledger.latest(self.landing.address(path))
             file = self.landing.stat(path)  # after the ledger, so that it is no older than what the ledger has
             same = latest if file and latest and latest.version == file.version else None
-            is_there = same and (same.status != "loaded" or StoredTable(ledger, same.table_name).exists)
-            is_wanted = same and (
-                same.status in UNSETTLED or (revive if same.status == "undone" else force and same.status != "replaced")
-            )
-            feed = (
-                same.feed if same and is_there and not (is_wanted or self.feed) else self._feed_of(ledger, path, latest)
-            )
+            is_done = same and self.feed in (None, same.feed) and not _is_due(same, ledger, force, revive)
+            feed = same.feed if same and is_done else self._feed_of(ledger, path, latest)
         if file is None:
             return Outcome(path, None, None, "ignored", message="The file is not there, or no longer.")
         is_placeholder = not file.size and self.feeds.settings(feed).mode != "snapshot"
         if reason := why_ignored(file) or ("an empty placeholder" if is_placeholder else None):
             return Outcome(path, None, None, "ignored", message=f"This is {reason}.")
-        if same and is_there and not is_wanted and same.feed == feed:
+        if same and is_done:
             return self._seen(same, attempts)
         entry = self._entry(file, feed)
-        if same and same.status in UNSETTLED:
-            entry.id, entry.recorded = same.id, same.recorded
+        if same:  # it keeps its place among the feed's deliveries
+            entry.id, entry.recorded = same.id * (same.status in UNSETTLED), same.recorded
         return self._run(entry, self._content(file), latest, feed, force, attempts)
 
     def _seen(self, entry: Entry, attempts: list[Run]) -> Outcome:
@@ -190,7 +182,24 @@ class Loader:
         return self.feeds.settings(feed).table or feed
 
 
+def _is_due(entry: Entry, ledger: Ledger, force: bool, revive: bool) -> bool:
+    """Whether a version that the ledger has goes through the pipeline again."""
+    if entry.status == "loaded":
+        return force or not StoredTable(ledger, entry.table_name).exists
+    if entry.status == "undone":
+        return revive
+    return entry.status in UNSETTLED or (force and revive and entry.status != "replaced")
+
+
 def own_feed(path: str) -> str:
     """The feed that a file starts when it is a stranger to its folder's."""
     feed, stem = default_feed(path), stem_of(path)
     return safe_table_name(f"{feed}_{stem}") if stem and feed != default_feed(path.rpartition("/")[2]) else feed
+
+
+def _described(error: Exception) -> str:
+    """A bug's own text may quote cells, and this goes into the log, so it is named by its place."""
+    if isinstance(error, DroploadError | OSError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "dropload" in frame.filename]
+    return f"A bug in dropload: {type(error).__name__} in {frames[-1].name}, line {frames[-1].lineno}."

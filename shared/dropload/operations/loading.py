@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from dropload.errors import UsageError
@@ -13,6 +14,7 @@ from dropload.operations.places import AZURE, PROFILES, Places, Target
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome
 from dropload.records import KEPT_NAME, kept_path
+from dropload.storage import File
 
 
 def load(
@@ -23,22 +25,25 @@ def load(
     recursive: bool = True,
     force: bool = False,
 ) -> list[Outcome]:
-    """Load files, folders or az://container/prefix, as `dropload load` does. A held file is an outcome, not an error."""
-    places = Places(db, feeds and os.fspath(feeds), feed)
+    """Load files, folders or az://container/prefix, as `dropload load` does. A held file raises nothing."""
+    places = Places(db, os.fspath(feeds) if feeds else None, feed)
     with closing(places.database):
-        return final(load_all(places, list(map(os.fspath, paths)), recursive, force))
+        return final(load_all(places, [os.fspath(path) for path in paths], recursive, force))
 
 
 def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool) -> Iterator[Outcome]:
     """A file that is held, and then settled by a later one, comes twice."""
-    targets = {path: patiently(lambda path=path: places.target(path)) for path in paths}  # type: ignore[misc]
+    targets = {path: patiently(partial(places.target, path)) for path in paths}
     patiently(lambda: _connect(places))
     for place, target in targets.items():
         if KEPT_NAME.fullmatch(place):
             yield _load_kept(places, place)
             continue
         for file in target.files(recursive):
-            yield from _deliver(target, file.path, force)
+            outcomes = _deliver(target, file.path, force)
+            yield from outcomes
+            if outcomes[0].status == "failed" and outcomes[0].load_id is None:
+                _connect(places)
 
 
 def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float) -> Iterator[list[Outcome]]:
@@ -48,8 +53,8 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
     while True:
         outcomes: list[Outcome] = []
         for path in paths:
-            target = patiently(lambda path=path: places.target(path))  # type: ignore[misc]
-            for file in patiently(lambda target=target: list(target.files(recursive))):  # type: ignore[misc]
+            target = patiently(partial(places.target, path))
+            for file in patiently(partial(_listed, target, recursive)):
                 address = target.loader.landing.address(file.path)
                 settled, with_these_settings = file.version, (file.version, target.loader.feeds)
                 if waiting.get(address) == file.version and done.get(address) not in (settled, with_these_settings):
@@ -72,6 +77,10 @@ def final(outcomes: Iterator[Outcome]) -> list[Outcome]:
             held |= {outcome.load_id: len(ended)} if outcome.needs_a_person else {}
             ended.append(outcome)
     return ended
+
+
+def _listed(target: Target, recursive: bool) -> list[File]:
+    return list(target.files(recursive))
 
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:

@@ -55,7 +55,7 @@ def overview(ledger: Ledger, feeds: Feeds) -> Overview:
     states = []
     for name in sorted({*totals, *feeds.feeds}):
         settings, total = feeds.settings(name), totals.get(name)
-        last = total and total.last_delivery
+        last = total.last_delivery if total else None
         late = settings.expect_every is not None and (last is None or now() - last > settings.expect_every)
         held = sum(entry.feed == name for entry in unsettled)
         table, files, rows = (total.table, total.files, total.rows) if total else (settings.table or name, 0, 0)

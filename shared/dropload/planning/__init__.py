@@ -55,7 +55,8 @@ def make_plan(scan: Scan, table: str, known: Known, slots: Sequence[Slot] | None
     drift = _drift(outputs, existing, known) if known.layout else []
     if drift and settings.on_drift == "hold":
         raise Held(
-            f'The feed is frozen, and this file changes it: {"; ".join(map(str, drift[:5]))}. Set on_drift = "adapt" to take it.',
+            f"The feed is frozen, and this file changes it: {'; '.join(map(str, drift[:5]))}. "
+            'Set on_drift = "adapt" to take it.',
             "on_drift",
         )
     learnt = {
@@ -75,19 +76,22 @@ def _check_table_takes(scan: Scan, mapping: Mapping, slots: Sequence[Slot], may_
         slot, header = mapping.get(field), quoted(field.header or field.name)
         if slot and slot.generated == "identity":
             raise Held(
-                f"{header} would go into the identity column {quoted(slot.name)}. Set ignore = true for it, or another name.",
+                f"{header} would go into the identity column {quoted(slot.name)}. "
+                "Set ignore = true for it, or another name.",
                 "columns",
             )
         if not slot and not may_add and field.question.tally.cells:
             raise Held(
-                f"The table has no column for {header}. Set the column's name, or ignore = true for it, or alter_table = true.",
+                f"The table has no column for {header}. "
+                "Set the column's name, or ignore = true for it, or alter_table = true.",
                 "alter_table",
             )
     filled = {slot.name for slot in mapping.values()}
     for slot in slots:
         if slot.required and not (slot.has_default or slot.generated or slot.name in filled):
             raise Held(
-                f"The table's column {quoted(slot.name)} is NOT NULL, and the file has nothing for it. Set a column's name.",
+                f"The table's column {quoted(slot.name)} is NOT NULL, and the file has nothing for it. "
+                "Set the name of the file's column that belongs there.",
                 "columns",
             )
 

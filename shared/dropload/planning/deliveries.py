@@ -102,13 +102,13 @@ def effect_of(new: Entry, at_path: Sequence[Entry], settings: Settings, force: b
 def check_correction(sketch: Sketch, earlier: Entry) -> None:
     if sketch.share_of_earlier <= 0.5:
         raise _overwritten(
-            f"The file at this path changed, and only {sketch.share_of_earlier:.0%} of the earlier rows are still in it. "
-            "It may be a correction or a new delivery under the old name."
+            f"The file at this path changed, and only {sketch.share_of_earlier:.0%} of the earlier rows "
+            "are still in it. It may be a correction or a new delivery under the old name."
         )
     if sketch.earliest and earlier.earliest and sketch.earliest > earlier.earliest:
         raise _overwritten(
-            f"The file at this path changed, and its earliest date moved on from {earlier.earliest} to {sketch.earliest}. "
-            "It may be a rolling window, which replace_by loads without doubling or losing rows."
+            f"The file at this path changed, and its earliest date moved on from {earlier.earliest} "
+            f"to {sketch.earliest}. It may be a rolling window, which replace_by loads without doubling rows."
         )
 
 
@@ -116,7 +116,8 @@ def check_new(share_loaded: float, earlier_path: str) -> None:
     if share_loaded > 0.5:
         raise Held(
             f"About {share_loaded:.0%} of its rows are loaded already, as from {earlier_path!r}. Set replace_by to the "
-            'columns that identify a row, or mode = "snapshot" if each file is the whole table, or duplicates = "load".',
+            'columns that identify a row, or mode = "snapshot" if each file is the whole table, '
+            'or duplicates = "load".',
             "duplicates",
         )
 

@@ -97,10 +97,10 @@ def _by_name(fields: Sequence[Field], known: Known, slots: Sequence[Slot]) -> Ma
         (lambda slot: [header_key(slot.name)], lambda field: header_key(field.header or "")),
         (lambda slot: [header_key(slot.name)], lambda field: header_key(field.name)),
     ):
-        index = {key: slot for slot in reversed(free) for key in offered(slot)}  # type: ignore[no-untyped-call]
+        index = {key: slot for slot in reversed(free) for key in offered(slot)}
         taken = set[str]()
         for field in fields:
-            slot = None if field in mapping else index.get(wanted(field))  # type: ignore[no-untyped-call]
+            slot = None if field in mapping else index.get(wanted(field))
             if slot and slot.name not in taken:
                 mapping[field] = slot
                 taken.add(slot.name)

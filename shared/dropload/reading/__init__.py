@@ -35,7 +35,7 @@ def read(path: str | os.PathLike[str], **settings: Any) -> Reading:
     content = local_content(Path(path))
     profile = Profile(Source(os.fspath(path), content.size))
     with profiled(content, profile):
-        found = scan(content, checked, profile, keep=True)
+        found = scan(content, checked, profile, keep_all=True)
         outputs = natural_outputs(found)
         frame = pl.concat([no_rows(outputs), *(batch[:, : len(outputs)] for batch in batches(found, outputs, profile))])
     offsets = [output.name for output in outputs if output.type.kind == "timestamp_offset"]

@@ -79,7 +79,9 @@ def batches(scan: Scan, outputs: Sequence[Output], profile: Profile | None) -> G
     checks = [
         (output, *check) for name, output in zip(typed, outputs, strict=True) for check in _checks(output, pl.col(name))
     ]
-    first_broken = pl.coalesce([pl.when(broken).then(n) for n, (_, _, broken) in enumerate(checks)] or [None])
+    first_broken = pl.coalesce(
+        [pl.when(broken).then(n).otherwise(None) for n, (_, _, broken) in enumerate(checks)] or [pl.lit(None)]
+    )
     misfits, nulls, loaded = Counter[Output](), [0] * len(outputs), 0
     if profile:
         profile.columns = [output.described(0) for output in outputs]

@@ -51,7 +51,7 @@ def fields_of(
     splits_itself = len(periods) == 1 and not any(pin.header_pattern for pin in pins) and not pins[periods[0]].name
 
     taken = [pin.name for pin in pins if pin.name]
-    names = []
+    names: list[str] = []
     for at, (header, pin) in enumerate(zip(headers, pins, strict=True)):
         plain = snake_case(header or "") or f"column_{at + 1}"
         names.append(pin.name or ("" if splits_itself and at == periods[0] else unused(plain, [*taken, *names])))
@@ -83,7 +83,7 @@ def fields_of(
         elif not name:
             parts, prefix, name = split_period(header or ""), "period_", free("value", "period_")
         varies = parts is not None or bool(pin.name and pin.position)
-        where = {"position": at + 1, "header": header, "source": source, "is_pinned": bool(pin.name)}
+        where: dict[str, Any] = {"position": at + 1, "header": header, "source": source, "is_pinned": bool(pin.name)}
         is_dated = not varies and is_period(header or "")
         own.append(make(name, f"<{name}>" if varies else key, tallies[source], pin, is_period=is_dated, **where))
         for part, value in (parts or {}).items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -21,6 +22,7 @@ from dropload.layout.table import Table, find_table
 from dropload.layout.walk import SECTION, Walk
 
 _HOPELESS_REJECTS = 50_000
+_BYTES_PER_CELL = 16  # beside its text
 
 
 @dataclass(eq=False)
@@ -30,11 +32,10 @@ class Part:
     sheet: Sheet
     table: Table
     settings: Settings
-    first_line: int
     footer: range  # lines that the settings declare to be the footer
     walk: Walk
     tallies: dict[str, Tally]
-    kept: list[pl.DataFrame] | None = field(default=None, repr=False)
+    kept: list[pl.DataFrame] | None = field(default_factory=list, repr=False)
 
     @cached_property
     def places(self) -> list[int]:
@@ -69,44 +70,37 @@ class Part:
             yield block
 
 
-def parts_of(sheet: Sheet, settings: Settings, keep: bool) -> Iterator[Part]:
-    """With `keep`, the frames stay in memory and the second pass reads nothing."""
+def parts_of(sheet: Sheet, settings: Settings, keep_bytes: float) -> Iterator[Part]:
+    """A table of up to `keep_bytes` stays in memory, and its second pass reads nothing."""
     line: int | None = (settings.skip_lines or 0) + 1
-    count = 0
+    tables = samples = 0
     while line and (sample := sheet.sample(line)):
-        table = find_table(sample, settings, is_first=not count)
+        table = find_table(sample, settings, is_first=not tables)
+        if (samples := samples + 1) > limits.TABLES:
+            raise Held(f"The file has more than {limits.TABLES} tables, or tens of thousands of empty lines on top.")
         if table is None:
             line = sample[-1].last_line + 1
             continue
-        if (count := count + 1) > limits.TABLES:
-            raise Held(f"The file has more than {limits.TABLES} tables, or its header changes that often.")
         footer = _footer(sheet, table, settings.footer_lines or 0)
         if footer and sample[-1].line >= footer.start:
-            table = find_table([row for row in sample if row.line not in footer], settings, count == 1) or table
-        tallies = {
-            name: Tally(
-                is_text=settings.types == "text" and not settings.columns,
-                stored_as_numbers=at in sheet.stored_as_numbers,
-            )
-            for at, name in enumerate(cell_names(table.width))
-        }
-        tallies |= {SECTION: Tally()} if table.has_sections else {}
-        part = Part(
-            sheet,
-            table,
-            settings,
-            line,
-            footer,
-            Walk(table, sheet.name, settings, "when asked" if keep else "as they come"),
-            tallies,
-            [] if keep else None,
-        )
-        _first_pass(part)
+            table = find_table([row for row in sample if row.line not in footer], settings, not tables) or table
+        walk = Walk(table, sheet.name, settings, "when asked" if keep_bytes == math.inf else "as they come")
+        part = Part(sheet, table, settings, footer, walk, _new_tallies(sheet, table, settings))
+        _first_pass(part, keep_bytes)
         yield part
-        line = part.walk.next_table_line
+        line, tables = walk.next_table_line, tables + 1
 
 
-def _first_pass(part: Part) -> None:
+def _new_tallies(sheet: Sheet, table: Table, settings: Settings) -> dict[str, Tally]:
+    all_text = settings.types == "text" and not settings.columns
+    tallies = {
+        name: Tally(is_text=all_text, stored_as_numbers=at in sheet.stored_as_numbers)
+        for at, name in enumerate(cell_names(table.width))
+    }
+    return tallies | ({SECTION: Tally()} if table.has_sections else {})
+
+
+def _first_pass(part: Part, keep_bytes: float) -> None:
     walk, settings = part.walk, part.settings
 
     def blocks() -> Generator[Block]:
@@ -118,7 +112,10 @@ def _first_pass(part: Part) -> None:
     with closing(blocks()) as source:
         for frame in walk.frames(source):
             count_frame(frame, part.tallies, settings.null_values)
-            if part.kept is not None:
+            keep_bytes -= frame.estimated_size() + _BYTES_PER_CELL * frame.height * frame.width
+            if keep_bytes < 0:
+                part.kept = None
+            elif part.kept is not None:
                 part.kept.append(frame)
     if walk.next_table_line is None:
         walk.skips.add(part.footer.start, part.footer.stop - 1, "footer")

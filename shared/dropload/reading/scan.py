@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from dropload import limits
 from dropload.columns.clues import Clues
 from dropload.columns.tally import without
 from dropload.errors import Held
@@ -44,7 +46,7 @@ class Scan:
     def clues(self, feed_orders: Sequence[str] = (), feed_marks: Sequence[str] = ()) -> Clues:
         first = self.parts[0]
         titles = [self.path, *(row.text[:300] for row in first.table.above[:50] if row.filled)]
-        delimiter = first.sheet.dialect and first.sheet.dialect.delimiter
+        delimiter = first.sheet.dialect.delimiter if first.sheet.dialect else None
         tallies = [field.question.tally for field in self.fields if field.source]
         return Clues(tallies, titles, delimiter, frozenset(feed_orders), frozenset(feed_marks))
 
@@ -66,13 +68,14 @@ class Scan:
                 yield without(self.settings.null_values, frame, list(sources)) if self.settings.null_values else frame
 
 
-def scan(content: Content, settings: Settings, profile: Profile, keep: bool) -> Scan:
+def scan(content: Content, settings: Settings, profile: Profile, keep_all: bool = False) -> Scan:
     """Fills in the profile as it goes, so that a held file's shows how far it got."""
-    profile.source.format, sheets = open_sheets(content.open, settings, keep)
+    profile.source.format, sheets = open_sheets(content.open, settings, keep_all)
+    keep_bytes = math.inf if keep_all else 5 * limits.KEPT_BYTES * content.is_small / max(len(sheets), 1)
     found = []
     for sheet in sheets:
         profile.dialect, profile.evidence = sheet.dialect, list(sheet.evidence)
-        found.append(list(parts_of(sheet, settings, keep)))
+        found.append(list(parts_of(sheet, settings, keep_bytes)))
         profile.dialect = sheet.dialect
     if not any(found):
         raise Held("The file is empty: it has no header and no rows.")

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from dropload.spelling.patterns import any_of, literal
+from dropload.spelling.patterns import GAPS, any_of, literal
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio januari janeiro",
@@ -64,6 +64,7 @@ class DateForm:
     order: Literal["dmy", "mdy", "open", "either"] | None = None  # None: the spelling itself fixes it
     clock_pattern: str = ""
     clock_format: str = ""
+    has_odd_spaces: bool = False  # no-break ones, as some locales write them
 
     @property
     def proves(self) -> str | None:
@@ -77,7 +78,8 @@ class DateForm:
     def pattern(self) -> str:
         """Takes real days only, and none that would prove more about the order than this form does."""
         dates = [self._date_pattern(parts) for parts in self._calendar()] if self.pieces else [""]
-        return any_of(dates) + self.clock_pattern
+        pattern = any_of(dates) + self.clock_pattern
+        return re.sub(r"\\x20| ", f"[{GAPS}]", pattern) if self.has_odd_spaces else pattern
 
     def format(self, order: str) -> str:
         """For strptime, once the zone, weekday and ordinal are cut and a month's name is ~its number~."""
@@ -123,6 +125,9 @@ _ANY_PART = {
 
 
 def date_form(cell: str) -> DateForm | None:
+    if not cell.isascii() and (spaced := re.sub(f"[{GAPS}]", " ", cell)) != cell:
+        form = date_form(spaced)
+        return form and replace(form, has_odd_spaces=True)
     time = _TIME.fullmatch(cell) if ":" in cell else None
     if not time:
         return _with_date(cell, DateForm("date"))
@@ -200,5 +205,5 @@ def _readings(found: re.Match[str]) -> dict[str, date]:
     return days
 
 
-def _numbers(values: range | list[int]) -> str:
+def _numbers(values: Iterable[int]) -> str:
     return any_of(f"0?{n}" if n < 10 else str(n) for n in values)

@@ -6,7 +6,8 @@ import re
 from functools import lru_cache
 
 from dropload.spelling.dates import MONTH_NAME, WEEKDAY
-from dropload.spelling.numbers import CURRENCY_CODE, GAPS, SYMBOL
+from dropload.spelling.numbers import CURRENCY_CODE, SYMBOL
+from dropload.spelling.patterns import GAPS
 from dropload.spelling.words import ERRORS, MAYBE_NULLS, NULLS
 
 BLANK, TEXT, NUMBER, YEAR, DATE, BOOLEAN, NO_VALUE = " ", "A", "9", "Y", "D", "B", "-"
@@ -47,7 +48,7 @@ def look_of(cell: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _short_look_of(cell: str) -> str:
-    if found := _LOOK.fullmatch(cell):
+    if found := _LOOK.fullmatch(cell if cell.isascii() else re.sub(f"[{GAPS}]", " ", cell)):
         return {"Y": YEAR, "D": DATE}.get(found.lastgroup or "", NUMBER)
     word = cell.lower()
     if word in ("true", "false"):

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from dropload.spelling.patterns import any_of, literal
+from dropload.spelling.patterns import GAPS, any_of, literal
 
 MINUS = "-−–"
-GAPS = " \xa0\u202f\u2009"
 _CODES = "USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR SGD HKD AED TRY kr zł Kč"
 SYMBOL = r"[A-Z]{0,2}\$|[€£¥₹₽₩₺₪฿₫₴₦₱]"
 CURRENCY_CODE = any_of(_CODES.split())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 SPACE = " \t\r\n\f\v\xa0\u3000\ufeff"  # what is trimmed from a cell
+GAPS = " \xa0\u202f\u2009"  # the spaces that stand inside numbers and dates
 
 
 def literal(text: str) -> str:

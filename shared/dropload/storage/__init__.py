@@ -47,9 +47,12 @@ class Container(Protocol):
     def delete(self, path: str) -> None: ...
 
 
+def leads_out(path: str) -> bool:
+    return path.startswith(("/", "\\")) or "\0" in path or bool({"..", "."} & set(path.replace("\\", "/").split("/")))
+
+
 def contained(path: str) -> str:
-    """The path, if it cannot lead out of its container."""
-    if path.startswith(("/", "\\")) or "\0" in path or {"..", "."} & set(path.replace("\\", "/").split("/")):
+    if leads_out(path):
         raise UsageError(f"The path {quoted(path)} leads out of its container.")
     return path
 

@@ -14,7 +14,7 @@ from stat import S_ISREG
 from typing import IO, Any
 
 from dropload.errors import Transient
-from dropload.storage import File, Page, contained
+from dropload.storage import File, Page, contained, leads_out
 
 
 class Folder:
@@ -72,7 +72,8 @@ class Folder:
             if entry.is_symlink() and (entry.is_dir() or not entry.resolve().is_relative_to(self.root)):
                 continue  # it could loop, or lead out of the folder
             if not entry.is_dir():
-                if file := self.stat(entry.relative_to(self.root).as_posix()):
+                path = entry.relative_to(self.root).as_posix()
+                if not leads_out(path) and (file := self.stat(path)):
                     yield file
             elif recursive:
                 waiting += sorted(entry.iterdir(), reverse=True)

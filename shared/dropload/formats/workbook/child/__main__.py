@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import marshal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -13,7 +13,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from markup import Markup, is_encrypted, markup_reader
+from markup import Markup, is_encrypted, markup_reader  # type: ignore[import-not-found]
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 _CELLS_IN_A_REPLY = 100_000
@@ -86,7 +86,7 @@ def _send_sheet(sheet: CalamineSheet, markup: Markup) -> None:
 
     fractions: set[int] = set()
     reaching_down: list[tuple[int, int, Any]] = []
-    rows = islice(sheet.iter_rows(preserve_errors=True), top, None)
+    rows: Iterator[list[Any]] = islice(sheet.iter_rows(preserve_errors=True), top, None)
     number = top
     while chunk := list(islice(rows, _CELLS_IN_A_REPLY // width + 1)):
         for row in chunk if merged_down or markup.unreadable or markup.padded else ():
