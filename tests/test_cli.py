@@ -113,6 +113,11 @@ def test_inspect_plans_against_the_database(local):
     )
 
 
+def test_clean_keeps_its_rejects(tmp_path):
+    assert "1 rejected" in cli("clean", EXAMPLES / "acme/orders/2027/01/orders_2027-01-02.csv", "-o", "a.csv").stdout
+    assert json.loads((tmp_path / "a.csv.rejects.jsonl").read_text())["line"] == 5
+
+
 def test_clean_writes_three_formats(tmp_path):
     for name in ("a.jsonl", "a.parquet"):
         assert cli("clean", EXAMPLES / "regions/emea/de/2027/01/02/umsatz.csv", "-o", name).exit_code == 0

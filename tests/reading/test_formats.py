@@ -110,6 +110,11 @@ def test_a_fixed_width_line_that_crosses_a_gutter_is_a_reject(read):
     assert (reading.frame.height, [reject.line for reject in reading.rejects]) == (2, [4])
 
 
+def test_a_truncated_fixed_width_report(read):
+    with pytest.raises(Held, match="truncated"):
+        read("SKU    ITEM      QTY\n-----  -------  ----\nK-11   Hinge       4\nK-12   Bracket    10\nK-13   Was")
+
+
 def test_framed_report(read):
     rule = "+----+-------+\n"
     text = f"{rule}| id | name  |\n{rule}|  1 | Hinge |\n|  2 | Latch |\n{rule}2 rows in set\n"

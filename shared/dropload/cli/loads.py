@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 
 import click
@@ -51,8 +50,9 @@ def show_cleaned(output: Path, profile: Profile, neutralised: int) -> None:
     rejects = profile.rejects
     click.echo(printable(f"Wrote {counted(profile.rows_loaded, 'row')} to {output}, {rejects.count:,} rejected."))
     notes = [
-        f"line {reject.line}: {reject.reason}: {reject.text[:200]}" for reject in islice(rejects, 20)
+        f"line {reject.line}: {reject.reason}: {reject.text[:200]}" for reject in rejects.first[:5]
     ] + profile.remarks
+    notes += [f"All rejects are in {output}.rejects.jsonl."] * bool(rejects.count)
     if neutralised:
         notes.append(
             f"{counted(neutralised, 'cell')} neutralised with a leading ', so that no spreadsheet runs a formula"

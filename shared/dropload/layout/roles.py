@@ -89,9 +89,18 @@ class Judge:
         spills = any(row.cells[self.table.width :])
         return not row.fault and len(row.cells) in self.table.widths and not spills
 
+    def is_cut_short(self, row: Row) -> bool:
+        """Whether the file ends inside a figure, such as 2027-0, or before a fixed-width row's last column."""
+        last = self.body.width - 1
+        if not (row.ends_file and row.filled and len(row.cells) == self.body.width):
+            return False
+        if row.cells[last]:
+            return last in self.body.typed and row.looks[last] == TEXT and row.cells[last][0].isdigit()
+        return self.body.fills[last] == 1 and row.text.rstrip(" ").endswith(row.cells[row.filled[-1]])
+
     def is_data(self, row: Row, after_gap: bool) -> bool:
         """Whether the row is data whatever follows it."""
-        if not self.fits(row) or is_trailer(row, self.record_type):
+        if not self.fits(row) or is_trailer(row, self.record_type) or self.is_cut_short(row):
             return False
         agree, clash = self.body.agreement(row)
         sparse = self.body.is_sparse(row)
@@ -168,7 +177,7 @@ class Judge:
         if not self.fits(row):
             count, width = len(row.cells), self.table.width
             return f"too {'many' if count > width else 'few'} fields: {count} where the table has {width}"
-        return "a line among the data that does not look like a row"
+        return "a line that does not look like a row of the table"
 
 
 def _folded(row: Row) -> tuple[str, ...]:

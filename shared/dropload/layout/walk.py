@@ -6,19 +6,15 @@ section heading or a reject. If nothing follows, it may be a footer.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
 from heapq import merge
 
 import polars as pl
 
-from dropload.errors import Held, quoted
+from dropload.errors import Held
 from dropload.feeds import Settings
-from dropload.formats.rows import LAST_LINE, LINE, UNCLOSED_QUOTE, Block, Row, frame_of, merged, rows_of
-from dropload.formats.rows import TEXT as RAW_TEXT
-from dropload.layout import keywords
-from dropload.layout.body import Body
+from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of
+from dropload.layout.ending import Doubt, is_damaged, last_roles, next_table, truncation
 from dropload.layout.roles import Judge
 from dropload.layout.sections import is_heading
 from dropload.layout.skips import Skips
@@ -26,16 +22,9 @@ from dropload.layout.sums import Summing, Sums
 from dropload.layout.table import Table
 from dropload.layout.trailer import check_trailer, is_trailer
 from dropload.rejects import Reject, Rejects
-from dropload.spelling.looks import FIGURES, TEXT
 
 SECTION = "_section"
 _LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
-
-
-@dataclass(frozen=True)
-class _Doubt:
-    row: Row
-    after_gap: bool
 
 
 class _NextTable(Exception):
@@ -47,7 +36,7 @@ class Walk:
         self._table, self._sheet, self._settings = table, sheet, settings
         self._judge = Judge(table)
         self._sums = Sums(table.body, settings.decimal_mark, summing)
-        self._doubts: list[_Doubt] = []
+        self._doubts: list[Doubt] = []
         self._accepted: list[Row] = []
         self._early_totals: list[Row] = []
         self._sections = [(0, table.first_section.label if table.first_section else None)]
@@ -112,11 +101,11 @@ class Walk:
         elif self._is_total(row):
             self._sums.mark()
             self._after_gap = True
-        elif self._judge.is_data(row, self._after_gap) and not (row.ends_file and self._is_cut_short(row)):
+        elif self._judge.is_data(row, self._after_gap):
             self._settle_doubts()
             self._accept(row)
         else:
-            self._doubts.append(_Doubt(row, self._after_gap))
+            self._doubts.append(Doubt(row, self._after_gap))
             self._after_gap = (self._after_gap and self._judge.fits(row)) or len(row.filled) == 1
             if len(self._doubts) > _LONGEST_FOOTER:
                 self._settle_doubts(data_follows=False)
@@ -137,7 +126,12 @@ class Walk:
         elif not self.rows:
             self._early_totals.append(row)
             return True
-        elif not matches and figures and not self.rejects.count and not any(map(self._is_damaged, self._doubts)):
+        elif (
+            not matches
+            and figures
+            and not self.rejects.count
+            and not any(is_damaged(doubt, self._judge) for doubt in self._doubts)
+        ):
             self._reject(row, "a total that the rows above it do not add up to")
             return True
         self._skip(row, "total")
@@ -158,52 +152,24 @@ class Walk:
         self._clear_doubts()
 
     def _look_for_next_table(self, data_follows: bool) -> None:
-        """Stop at labels that have rows of their own below them."""
-        rows = [doubt.row for doubt in self._doubts]
-        for at, doubt in enumerate(self._doubts):
-            if not self._judge.is_labels(doubt.row, doubt.after_gap) or not (self.rows or at):
-                continue
-            below = [
-                row for row in rows[at + 1 : at + 6] if len(row.filled) > 1 and len(row.cells) == len(doubt.row.cells)
-            ]
-            if data_follows and self._judge.fits(doubt.row) and self._table.body.agreement(doubt.row).clash:
-                is_table = (
-                    doubt.row.cell(self._table.body.key) != "" or len(doubt.row.filled) > self._table.body.fill / 2
-                )
-            elif Body(below).typed:
-                is_table = Body(below).agreement(doubt.row).clash > 0 and not keywords.is_note(below[0].label)
-            else:
-                is_table = (
-                    doubt.after_gap
-                    and len(below) > 1
-                    and not any(keywords.is_prose(row.label) for row in (doubt.row, *below))
-                )
-            if is_table:
-                self.next_table_line, self.last_line = doubt.row.line, doubt.row.line - 1
-                del self._doubts[at:]
-                raise _NextTable
+        if (at := next_table(self._doubts, self._judge, self.rows > 0, data_follows)) is not None:
+            self.next_table_line = self._doubts[at].row.line
+            self.last_line = self.next_table_line - 1
+            del self._doubts[at:]
+            raise _NextTable
 
     def _close(self) -> None:
         """Settle the rows after the last data row."""
-        footer: list[Row] = []
-        alike = Counter(doubt.row.looks for doubt in self._doubts)
-        for doubt in self._doubts:
-            row = doubt.row
-            adjoins = not doubt.after_gap and not footer
-            is_misfit = self._judge.resembles_data(row) and not self._judge.fits(row)
-            if is_trailer(row, self._judge.record_type):
-                footer.append(row)
-            elif self._judge.may_be_data(row) and self._ends_the_data(row, adjoins):
+        footer = []
+        for row, role in last_roles(self._doubts, self._judge, self._has_lone_rows):
+            if role == "data":
                 self._accept(row)
-            elif self._is_damaged(doubt) and (adjoins or is_misfit):
+            elif role == "reject":
                 self._reject(row, self._judge.fault(row))
-                self._check_not_truncated(row)
-            elif alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2 and not keywords.is_note(row.label):
-                self._reject(row, "a row of figures below the table that does not fit it")
+                self.incomplete = self.incomplete or truncation(row, self._doubts[-1].row, self._judge)
             else:
+                self._skip(row, role)
                 footer.append(row)
-        for row in footer:
-            self._skip(row, "trailer" if is_trailer(row, self._judge.record_type) else "footer")
         self._check_trailers(footer)
         for row in self._early_totals:
             if self._sums.matches(row, least_rows=1)[0]:
@@ -211,56 +177,6 @@ class Walk:
             else:
                 self._reject(row, "a total that the rows below it do not add up to")
         self._clear_doubts()
-
-    def _ends_the_data(self, row: Row, adjoins: bool) -> bool:
-        """Whether a row that could be data is that, although no data follows it."""
-        body = self._table.body
-        agree, clash = body.agreement(row)
-        if row.ends_file and self._is_cut_short(row):
-            return False
-        is_whole = adjoins and not clash and not body.is_sparse(row)
-        if keywords.is_note(row.label) and not (
-            is_whole and (len(body.used) == 1 or not keywords.is_report_phrase(row.label))
-        ):
-            return False
-        lacks_cells = any(body.fills[at] > 0.6 and not row.cell(at) for at in body.used)
-        if lacks_cells and body.key in body.typed and row.look(body.key) == TEXT:
-            return False  # such as an Average below a column of ids
-        is_remark = keywords.is_prose(row.label) and not body.is_wordy(row.filled[0])
-        if len(row.filled) == 1 < len(body.used):
-            is_usual = len(body.used) <= 3 or self._has_lone_rows
-            return adjoins and bool(agree or (is_usual and not keywords.is_prose(row.label)))
-        if body.is_sparse(row):
-            return (adjoins or agree > 1) and not (is_remark or clash > max(agree, 1))
-        return (adjoins or agree > 0) and not (clash and not agree and (is_remark or body.misses_shapes(row)))
-
-    def _is_damaged(self, doubt: _Doubt) -> bool:
-        row = doubt.row
-        if self._judge.resembles_data(row) or (row.fault and not keywords.is_prose(row.label) and len(row.filled) > 1):
-            return True
-        is_plain = not doubt.after_gap and not keywords.is_prose(row.label)
-        return (
-            is_plain
-            and (not self._judge.fits(row) or len(row.filled) == 1)
-            and not self._table.body.agreement(row).clash
-        )
-
-    def _is_cut_short(self, row: Row) -> bool:
-        """Whether the file's last cell is the start of a figure, such as 2027-0."""
-        last = len(row.cells) - 1
-        return (
-            self._table.body.kinds[last:] in list(FIGURES) and row.looks[last] == TEXT and row.cells[last][0].isdigit()
-        )
-
-    def _check_not_truncated(self, row: Row) -> None:
-        ends_file = self._doubts[-1].row.ends_file
-        is_short = row.ends_file and (len(row.cells) < self._table.width or self._is_cut_short(row))
-        if is_short or (ends_file and row.fault == UNCLOSED_QUOTE and len(row.cells) <= self._table.width):
-            self.incomplete = self.incomplete or Held(
-                f"The file looks truncated: it stops in the middle of the row on line {row.line}, {quoted(row.text)}. "
-                "Have it sent again, or set check_complete = false to load the rows before it.",
-                "check_complete",
-            )
 
     def _check_trailers(self, footer: list[Row]) -> None:
         table = self._table
@@ -310,7 +226,7 @@ def _blank_runs_as_one(rows: pl.DataFrame) -> pl.DataFrame:
     """Excel can save a million rows of bare delimiters below a table."""
     if rows.height < 100:
         return rows
-    blank = pl.all_horizontal(pl.exclude(LINE, LAST_LINE, RAW_TEXT).is_null())
+    blank = pl.all_horizontal(pl.exclude(LINE, LAST_LINE, TEXT).is_null())
     starts = ~(blank & blank.shift() & (pl.col(LINE) == pl.col(LAST_LINE).shift() + 1)).fill_null(False)
     last_lines = rows.filter(starts.shift(-1, fill_value=True))[LAST_LINE]
     return rows.filter(starts).with_columns(last_lines)

@@ -13,6 +13,8 @@ from dropload.reading import local_content, profiled
 from dropload.reading.batches import batches, natural_outputs
 from dropload.reading.clean import Format, write_clean
 from dropload.reading.scan import scan
+from dropload.records import Records
+from dropload.storage.folder import Folder
 
 
 def clean(file: Path, output: Path, settings: Settings, verbatim: bool) -> tuple[Profile, int]:
@@ -34,4 +36,5 @@ def clean(file: Path, output: Path, settings: Settings, verbatim: bool) -> tuple
         draft.replace(output)
     finally:
         draft.unlink(missing_ok=True)
+    Records(Folder(output.parent)).store_rejects(output.name, profile.rejects)
     return profile, neutralised

@@ -1,0 +1,105 @@
+"""Where a table ends: at the next table, or at its last data row, with a footer after it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from dropload.errors import Held, quoted
+from dropload.formats.rows import UNCLOSED_QUOTE, Row
+from dropload.layout import keywords
+from dropload.layout.body import Body
+from dropload.layout.roles import Judge
+from dropload.layout.trailer import is_trailer
+from dropload.spelling.looks import TEXT
+
+Role = Literal["data", "reject", "footer", "trailer"]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    row: Row
+    after_gap: bool  # an empty line, a total or a lone label stands before it
+
+
+def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data_follows: bool) -> int | None:
+    """Which doubt is a row of labels with rows of its own below it, if any."""
+    for at, doubt in enumerate(doubts):
+        row = doubt.row
+        if not (has_rows or at) or not judge.is_labels(row, doubt.after_gap):
+            continue
+        following = (other.row for other in doubts[at + 1 : at + 6])
+        below = [other for other in following if len(other.filled) > 1 and len(other.cells) == len(row.cells)]
+        if data_follows and judge.fits(row) and judge.body.agreement(row).clash:
+            is_table = bool(row.cell(judge.body.key)) or len(row.filled) > judge.body.fill / 2
+        elif (body := Body(below)).typed:
+            is_table = body.agreement(row).clash > 0 and not keywords.is_note(below[0].label)
+        else:
+            is_prose = any(keywords.is_prose(other.label) for other in (row, *below))
+            is_table = doubt.after_gap and len(below) > 1 and not is_prose
+        if is_table:
+            return at
+    return None
+
+
+def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> Iterator[tuple[Row, Role]]:
+    """The roles of the doubtful rows that no data follows."""
+    alike = Counter(doubt.row.looks for doubt in doubts)
+    in_footer = False
+    for doubt in doubts:
+        row, adjoins = doubt.row, not (doubt.after_gap or in_footer)
+        is_misfit = judge.resembles_data(row) and not judge.fits(row)
+        is_tabular = alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2
+        role: Role = "footer"
+        if is_trailer(row, judge.record_type):
+            role = "trailer"
+        elif judge.may_be_data(row) and _is_last_data(row, judge, adjoins, has_lone_rows):
+            role = "data"
+        elif (is_damaged(doubt, judge) and (adjoins or is_misfit)) or (is_tabular and not keywords.is_note(row.label)):
+            role = "reject"
+        in_footer = in_footer or role in ("footer", "trailer")
+        yield row, role
+
+
+def is_damaged(doubt: Doubt, judge: Judge) -> bool:
+    """Whether the row is what is left of a data row."""
+    row, is_prose = doubt.row, keywords.is_prose(doubt.row.label)
+    if judge.resembles_data(row) or (row.fault and not is_prose and len(row.filled) > 1):
+        return True
+    is_fragment = not judge.fits(row) or len(row.filled) == 1 or judge.is_cut_short(row)
+    return is_fragment and not (doubt.after_gap or is_prose or judge.body.agreement(row).clash)
+
+
+def truncation(rejected: Row, last: Row, judge: Judge) -> Held | None:
+    """Whether the file stops in the middle of this rejected row. `last` is the file's last row."""
+    missing = judge.table.width - len(rejected.cells)
+    is_short = rejected.ends_file and (missing > 0 or judge.is_cut_short(rejected))
+    if not (is_short or (last.ends_file and rejected.fault == UNCLOSED_QUOTE and missing >= 0)):
+        return None
+    return Held(
+        f"The file looks truncated: it stops in the middle of the row on line {rejected.line}, "
+        f"{quoted(rejected.text)}. Have it sent again, or set check_complete = false to load the rows before it.",
+        "check_complete",
+    )
+
+
+def _is_last_data(row: Row, judge: Judge, adjoins: bool, has_lone_rows: bool) -> bool:
+    """Whether a row that could be data is that, although no data follows it."""
+    body = judge.body
+    agree, clash = body.agreement(row)
+    could_be_a_value = len(body.used) == 1 or not keywords.is_report_phrase(row.label)
+    is_whole = adjoins and not clash and not body.is_sparse(row)
+    if judge.is_cut_short(row) or (keywords.is_note(row.label) and not (is_whole and could_be_a_value)):
+        return False
+    lacks_cells = any(body.fills[at] > 0.6 and not row.cell(at) for at in body.used)
+    if lacks_cells and body.key in body.typed and row.look(body.key) == TEXT:
+        return False  # such as an Average below a column of ids
+    if len(row.filled) == 1 < len(body.used):
+        is_usual = len(body.used) <= 3 or has_lone_rows
+        return adjoins and bool(agree or (is_usual and not keywords.is_prose(row.label)))
+    is_remark = keywords.is_prose(row.label) and not body.is_wordy(row.filled[0])
+    if body.is_sparse(row):
+        return (adjoins or agree > 1) and not (is_remark or clash > max(agree, 1))
+    return (adjoins or agree > 0) and not (clash and not agree and (is_remark or body.misses_shapes(row)))
