@@ -53,6 +53,12 @@ def test_large_blobs_stream(app, storage, local, monkeypatch, pack):
     assert local.values("a", "id") == list(range(5000))
 
 
+def test_a_prefix_that_is_no_folder(storage, local):
+    for path in ("acme/sales_1.csv", "acme/stock.csv"):
+        storage.put(path, orders([1]))
+    assert [outcome.path for outcome in local.load("az://landing/acme/sales_")] == ["acme/sales_1.csv"]
+
+
 def test_both_passes_read_the_same_version(app, storage, local, monkeypatch):
     monkeypatch.setattr(limits, "KEPT_BYTES", 10)
     storage.put("a.csv", orders(range(10)))

@@ -122,6 +122,21 @@ def test_a_damaged_first_or_last_row_is_a_reject(read, line, first):
     assert (reading.frame["sku"].to_list(), [reject.line for reject in reading.rejects]) == (SKUS, [2 if first else 6])
 
 
+@pytest.mark.parametrize("line", [",2027-01-01,10:00,4,Bolt,2.50", "2027-01-0110:00,4,Bolt,2.50"])
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_first_or_last_row_with_shifted_cells_is_a_reject(read, line, place):
+    rows = [f"2027-01-0{n},11:00,{n},Nut {'abcde'[n]},1.50" for n in (2, 3, 4)]
+    rows.insert(place, line)
+    reading = read("day,time,qty,item,price\n" + "\n".join(rows) + "\n")
+    assert (reading.frame.columns[:2], reading.frame.height) == (["day", "time"], 3)
+    assert [reject.text for reject in reading.rejects] == [line]
+
+
+def test_several_last_rows_with_one_cell_are_not_a_footer(read):
+    reading = read("name,a,b,c\nAda,1,2,3\nBo,,,\nCy,4,5,6\nDi,1,2,3\nEd,,,\nFlo,,,\n")
+    assert reading.frame["name"].to_list()[-2:] == ["Ed", "Flo"]
+
+
 def test_a_stray_quote_does_not_swallow_rows_up_to_an_inch_mark(read):
     reading = read(HEADER + 'K-1,"Bolt,5,0.30\nK-2,Nut,6,0.10\nK-3,Nail 2",7,0.20\n')
     assert (reading.frame["item"].to_list(), [reject.line for reject in reading.rejects]) == (["Nut", 'Nail 2"'], [2])

@@ -47,9 +47,10 @@ def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data_follo
 def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> Iterator[tuple[Row, Role]]:
     """The roles of the doubtful rows that no data follows."""
     alike = Counter(doubt.row.looks for doubt in doubts)
-    in_footer = False
+    in_footer, next_line = False, 0
     for doubt in doubts:
-        row, adjoins = doubt.row, not (doubt.after_gap or in_footer)
+        row = doubt.row
+        adjoins, next_line = not in_footer and (row.line == next_line or not doubt.after_gap), row.last_line + 1
         is_misfit = judge.resembles_data(row) and not judge.fits(row)
         is_tabular = alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2
         role: Role = "footer"
@@ -57,19 +58,21 @@ def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> It
             role = "trailer"
         elif judge.may_be_data(row) and _is_last_data(row, judge, adjoins, has_lone_rows):
             role = "data"
-        elif (is_damaged(doubt, judge) and (adjoins or is_misfit)) or (is_tabular and not keywords.is_note(row.label)):
+        elif (is_damaged(row, judge, adjoins) and (adjoins or is_misfit)) or (
+            is_tabular and not keywords.is_note(row.label)
+        ):
             role = "reject"
         in_footer = in_footer or role in ("footer", "trailer")
         yield row, role
 
 
-def is_damaged(doubt: Doubt, judge: Judge) -> bool:
+def is_damaged(row: Row, judge: Judge, adjoins: bool) -> bool:
     """Whether the row is what is left of a data row."""
-    row, is_prose = doubt.row, keywords.is_prose(doubt.row.label)
+    is_prose = keywords.is_prose(row.label)
     if judge.resembles_data(row) or (row.fault and not is_prose and len(row.filled) > 1):
         return True
     is_fragment = not judge.fits(row) or len(row.filled) == 1 or judge.is_cut_short(row)
-    return is_fragment and not (doubt.after_gap or is_prose or judge.body.agreement(row).clash)
+    return is_fragment and adjoins and not (is_prose or judge.body.agreement(row).clash)
 
 
 def truncation(rejected: Row, last: Row, judge: Judge) -> Held | None:

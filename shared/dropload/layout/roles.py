@@ -127,6 +127,9 @@ class Judge:
             return False
         if agree > clash or (agree and len(row.filled) >= self.body.least_fill):
             return True
+        recurs = any(row.cell(at) == other.cell(at) for other in self.body.rows[:10] for at in row.filled[:10])
+        if not self.fits(row) and not self.body.is_sparse(row) and (recurs or row.looks.count(NUMBER) > 1):
+            return True
         words = re.split(r"[\s,;|]+", row.text.strip('" '))
         key = self.body.key
         starts_alike = (

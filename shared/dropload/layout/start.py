@@ -76,6 +76,8 @@ def _heads(row: Row, following: list[Row], run: _Run) -> bool:
         return True
     if not clash or (clash <= agree and row.has_figures):
         return False
+    if run.head and NUMBER in row.looks and row.line == run.head.last_line + 1 and is_complete([run.head], below):
+        return False  # the first data row, with its cells shifted
     before = run.rows[-1] if run.rows else run.head
     if before is None or not _continues(before, row) or (clash > 1 and not agree):
         return True

@@ -130,7 +130,7 @@ class Walk:
             not matches
             and figures
             and not self.rejects.count
-            and not any(is_damaged(doubt, self._judge) for doubt in self._doubts)
+            and not any(is_damaged(doubt.row, self._judge, not doubt.after_gap) for doubt in self._doubts)
         ):
             self._reject(row, "a total that the rows above it do not add up to")
             return True

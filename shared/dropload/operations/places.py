@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,12 +41,14 @@ class Target:
         landing = self.loader.landing
         if self.is_file:
             yield from filter(None, [landing.stat(self.path)])
-        else:
-            yield from (
-                file
-                for file in walk(landing, self.path, recursive)
-                if not landing.address(file.path).startswith(self.own_files)
-            )
+            return
+        files = walk(landing, self.path, recursive)
+        first = list(islice(files, 1))
+        if not first and self.path:  # no such folder, so it is the start of names
+            files = walk(landing, self.path.rpartition("/")[0], recursive)
+        for file in chain(first, files):
+            if file.path.startswith(self.path) and not landing.address(file.path).startswith(self.own_files):
+                yield file
 
 
 @dataclass
