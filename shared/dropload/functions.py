@@ -39,7 +39,7 @@ class Triggers:
     def sweep(self) -> None:
         loader = self._loader()
         self._carry_out(SWEEP, loader)
-        with loader.to.database.reading() as ledger:
+        with self._places().wake().database.reading() as ledger:
             log_late_feeds(ledger, loader.feeds)
 
     def poison(self, body: bytes) -> None:

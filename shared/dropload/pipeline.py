@@ -198,6 +198,6 @@ def _lessons(known: Known) -> tuple[tuple[str, ...], ...]:
 def _summary(entry: Entry, profile: Profile) -> str:
     notes = [f"replaces {entry.rows_replaced:,} earlier rows"] * bool(entry.rows_replaced)
     notes += [f"first reject on line {reject.line}: {reject.reason}" for reject in profile.rejects.first[:1]]
-    notes += [*map(str, profile.drift[:5]), *profile.remarks]
+    notes += [*(f"column {change}" for change in profile.drift[:5]), *profile.remarks]
     text = "; ".join(notes)
     return text and f"{text[0].upper()}{text[1:]}."

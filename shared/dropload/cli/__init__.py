@@ -107,7 +107,7 @@ def inspect(file: str, as_json: bool, **where: Any) -> None:
     from dropload.cli.inspections import show_inspection
     from dropload.operations import inspection
 
-    found = inspection.inspect(_places(**where), file, with_lines=not as_json)
+    found = inspection.inspect(_places(**where).wake(), file, with_lines=not as_json)
     if as_json:
         click.echo(json.dumps(found.profile.to_dict(), indent=2))
     else:
@@ -145,7 +145,7 @@ def undo(load_id: int, yes: bool, **where: Any) -> None:
     from dropload.cli.terminal import printable
     from dropload.operations import undo as undoing
 
-    places = _places(**where)
+    places = _places(**where).wake()
     foreseen = undoing.foresee(places, load_id)
     click.echo(printable(" ".join(filter(None, (foreseen.summary, foreseen.warning)))))
     if yes or click.confirm("Go on?", abort=True):
@@ -162,7 +162,7 @@ def status(as_json: bool, **where: Any) -> None:
     from dropload.cli.overviews import show_overview
     from dropload.operations.overview import overview
 
-    places = _places(**where)
+    places = _places(**where).wake()
     with places.database.reading() as ledger:
         state = overview(ledger, places.feeds(places.has_account))
     if as_json:
@@ -182,7 +182,7 @@ def report(output: Path, **where: Any) -> None:
     """Write one HTML page about every feed."""
     from dropload.operations.report import report as page
 
-    places = _places(**where)
+    places = _places(**where).wake()
     with places.database.reading() as ledger:
         output.write_text(page(ledger, places.feeds(places.has_account)), "utf-8", "backslashreplace")
     click.echo(f"Wrote {output}.")

@@ -34,7 +34,7 @@ def load(
 def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool) -> Iterator[Outcome]:
     """A file that is held, and then settled by a later one, comes twice."""
     targets = {path: patiently(partial(places.target, path)) for path in paths}
-    patiently(lambda: _connect(places))
+    places.wake()  # a database that cannot be reached stops the run at once, and not file by file
     for place, target in targets.items():
         if KEPT_NAME.fullmatch(place):
             yield _load_kept(places, place)
@@ -43,7 +43,7 @@ def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool)
             outcomes = _deliver(target, file.path, force)
             yield from outcomes
             if outcomes[0].status == "failed" and outcomes[0].load_id is None:
-                _connect(places)
+                places.wake()
 
 
 def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float) -> Iterator[list[Outcome]]:
@@ -86,12 +86,6 @@ def _listed(target: Target, recursive: bool) -> list[File]:
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:
     loader = target.loader
     return loader.deliver_overwritten(path) + loader.deliver(path, force, revive=target.is_file)
-
-
-def _connect(places: Places) -> None:
-    """A database that cannot be reached stops the run at once, and not file by file."""
-    with places.database.reading():
-        pass
 
 
 def _load_kept(places: Places, place: str) -> Outcome:

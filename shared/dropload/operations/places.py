@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from dropload.database import DEFAULT_URL, Database
 from dropload.errors import UsageError
 from dropload.feeds import Feeds, Settings
 from dropload.operations.loader import Loader
+from dropload.operations.retry import patiently
 from dropload.pipeline import Destination
 from dropload.records import Records
 from dropload.storage import Container, File, walk
@@ -78,6 +79,16 @@ class Places:
     @property
     def has_account(self) -> bool:
         return any(name.startswith(_STORAGE_SETTINGS) for name in os.environ)
+
+    def wake(self) -> Self:
+        """Wait for the database, which may be paused."""
+
+        def connect() -> None:
+            with self.database.reading():
+                pass
+
+        patiently(connect)
+        return self
 
     def feeds(self, on_azure: bool = False) -> Feeds:
         """Read anew each time, so that a change to feeds.toml needs no restart."""
