@@ -4,11 +4,11 @@ import re
 import shutil
 
 import pytest
-from support.site import EXAMPLES, ROOT, cli
 
 from dropload.cli import main
 from dropload.feeds import ColumnSettings, Feeds, Settings
 from dropload.operations.reprocessing import Request
+from support.site import EXAMPLES, ROOT, cli
 
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
 
+from dropload import limits
+from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.fixed import cut_lines, detect_widths
 from dropload.formats.records import splitter_for
@@ -37,6 +39,7 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
         dialect, _ = _best_quoting(lines, delimiter or None, settings)
         return dialect, [f"delimiter {delimiter!r}: {'the sep= line' if settings.delimiter is None else 'set'}"]
 
+    _refuse_too_many_columns(lines)
     best, top, why = None, _ONE_COLUMN, "one column: no delimiter splits the lines into a better table"
     for delimiter, prior in _delimiters(lines):
         if prior > top:
@@ -55,6 +58,13 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
     ):
         return further  # the titles filled the sample
     return best or _best_quoting(lines, None, settings)[0], [why]
+
+
+def _refuse_too_many_columns(lines: Sequence[str]) -> None:
+    """Before any candidate splits millions of cells."""
+    for delimiter in _USUAL:
+        if lines and all(line.count(delimiter) >= limits.COLUMNS and '"' not in line for line in lines):
+            raise Held(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
 
 
 def _delimiters(lines: Sequence[str]) -> list[tuple[str, float]]:
