@@ -48,6 +48,12 @@ def test_a_link_does_not_lead_out_of_the_folder(local, tmp_path):
     assert local.load() == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_no_text(local):
+    file = local.put("a\udcfc.csv", orders([1]))
+    assert [local.load(place)[0].status for place in (local.landing, file)] == ["loaded", "duplicate"]
+
+
 def test_hostile_text_does_not_steer_the_terminal(local):
     file = local.put("a\x1b[2J[bold red].csv", "id,\x1b]0;title\x07[link=x]\n1,\x1b[31mred\u202e\n2,b,\x9b2J\n3,c\n")
     for arguments in (("load", local.landing), ("inspect", file), ("status",)):

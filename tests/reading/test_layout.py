@@ -81,7 +81,17 @@ def test_lines_below_the_table(read, below):
 
 @pytest.mark.parametrize(
     "noise",
-    ["\n", ",,,\n", "   \n", "----------\n", HEADER, HEADER.upper(), "\fPage 2\n" + HEADER, "Subtotal,,14,4.25\n"],
+    [
+        "\n",
+        ",,,\n",
+        "   \n",
+        "----------\n",
+        "-,-,-,-\n",
+        HEADER,
+        HEADER.upper(),
+        "\fPage 2\n" + HEADER,
+        "Subtotal,,14,4.25\n",
+    ],
 )
 def test_provable_noise_between_rows(read, noise):
     assert_clean(read(between(noise)))

@@ -12,7 +12,7 @@ from dropload.columns.interpret import Interpretation
 from dropload.profile import NUMBERS, ColumnType
 from dropload.spelling import DateForm, Form, NumberForm
 from dropload.spelling.dates import LAST_SHORT_YEAR, MONTHS, ORDINAL, WEEKDAY, ZONE
-from dropload.spelling.numbers import MINUS
+from dropload.spelling.numbers import FULL_WIDTH, MINUS
 from dropload.spelling.patterns import GAPS, whole
 from dropload.spelling.words import FALSE, TRUE, WRAPPED_CODE
 
@@ -102,6 +102,8 @@ def _too_long_for_a_float(text: pl.Expr) -> pl.Expr:
 
 def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
     """Digits, with a point for the mark, a minus in front, and an exponent for a percent sign."""
+    if any(form.is_full_width for form in forms):
+        cells = cells.str.replace_many(FULL_WIDTH)
     changes = {mark: "."} if mark != "." and any(form.mark for form in forms) else {}
     for form in forms:
         for separator in {form.group, form.mark} - {None, mark}:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -170,5 +171,7 @@ def _key(address: str) -> str:
 
 
 def _storable(value: Any) -> Any:
-    """A local file's name can hold bytes that are no text."""
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) and not value.isascii() else value
+    """A local file's name can hold bytes that are no text. They are stored as %XX."""
+    if not isinstance(value, str) or value.isascii():
+        return value
+    return re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", value)

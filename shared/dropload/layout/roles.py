@@ -69,6 +69,8 @@ class Judge:
             return None if row.fault else "empty"
         if is_rule(row.text) and (len(self.body.used) > 1 or len(row.text) > 3):
             return "rule"
+        if self.body.typed and len(row.filled) > 1 and set(row.cells) <= {"", "-"}:
+            return "rule"  # or a row of units that names none
         if _folded(row) in self._headers:
             return "repeated header"
         agree, clash = self.body.agreement(row)

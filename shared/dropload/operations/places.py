@@ -147,7 +147,7 @@ class Places:
         """A lone file's path: as the ledger knows it, or as much of it as a feed's `match` needs, or its name."""
         with self.database.reading() as ledger:
             if entry := ledger.latest(str(file)):
-                return entry.path
+                return "/".join(file.parts[-1 - entry.path.count("/") :])
         return _matching_tail(file, feeds)
 
     def _beside_database(self, name: str) -> Path:

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from dropload.spelling.dates import MONTH_NAME, WEEKDAY
-from dropload.spelling.numbers import CURRENCY_CODE, SYMBOL
+from dropload.spelling.numbers import CURRENCY_CODE, SYMBOL, narrowed
 from dropload.spelling.patterns import GAPS
 from dropload.spelling.words import ERRORS, MAYBE_NULLS, NULLS
 
@@ -48,7 +48,7 @@ def look_of(cell: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _short_look_of(cell: str) -> str:
-    if found := _LOOK.fullmatch(cell if cell.isascii() else re.sub(f"[{GAPS}]", " ", cell)):
+    if found := _LOOK.fullmatch(cell if cell.isascii() else re.sub(f"[{GAPS}]", " ", narrowed(cell))):
         return {"Y": YEAR, "D": DATE}.get(found.lastgroup or "", NUMBER)
     word = cell.lower()
     if word in ("true", "false"):

@@ -14,6 +14,12 @@ _CODES = "USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MX
 SYMBOL = r"[A-Z]{0,2}\$|[€£¥₹₽₩₺₪฿₫₴₦₱]"
 CURRENCY_CODE = any_of(_CODES.split())
 
+FULL_WIDTH = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))  # as East Asian keyboards type
+_EITHER_WIDTH = {"[0-9]": "[0-9０-９]", "[1-9]": "[1-9１-９]", "(?:0|": "(?:[0０]|"}
+_EITHER_WIDTH |= {
+    literal(narrow): f"[{literal(narrow)}{wide}]" for wide, narrow in FULL_WIDTH.items() if narrow in ".,-"
+}
+
 LONG_ID_DIGITS = 16
 COMPACT_DATE = "(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])"
 
@@ -48,6 +54,7 @@ class NumberForm:
     digits: int = field(default=1, compare=False)
     scale: int = field(default=0, compare=False)
     power: int = field(default=0, compare=False)
+    is_full_width: bool = False
 
     @property
     def proves(self) -> str | None:
@@ -58,7 +65,10 @@ class NumberForm:
 
     @cached_property
     def pattern(self) -> str:
-        return literal(self.prefix) + self._body_pattern() + self._exponent_pattern() + literal(self.suffix)
+        pattern = literal(self.prefix) + self._body_pattern() + self._exponent_pattern() + literal(self.suffix)
+        for narrow, either in _EITHER_WIDTH.items() if self.is_full_width else ():
+            pattern = pattern.replace(narrow, either)
+        return pattern
 
     def covering(self, other: NumberForm) -> NumberForm:
         return replace(
@@ -115,6 +125,10 @@ class NumberForm:
 
 
 def number_form(cell: str) -> NumberForm | None:
+    if not cell.isascii() and (narrow := narrowed(cell)) != cell:
+        form = number_form(narrow)
+        is_simple = form and form.style in ("plain", "open") and not form.exponent
+        return replace(form, is_full_width=True) if form and is_simple else None
     found = _NUMBER.fullmatch(cell)
     if not found or (found["before"] and found["after"]) or not _is_signed_once(found["prefix"], found["suffix"]):
         return None
@@ -135,6 +149,10 @@ def number_form(cell: str) -> NumberForm | None:
             return None
     style = _style(cell, whole, exponent, mark)
     return NumberForm(style, prefix, suffix, unit, group, mark, exponent, digits, len(parts["fraction"] or ""), power)
+
+
+def narrowed(cell: str) -> str:
+    return "".join(FULL_WIDTH.get(character, character) for character in cell)
 
 
 def _style(cell: str, whole: str, exponent: str | None, mark: str | None) -> Style:
