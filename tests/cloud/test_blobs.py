@@ -115,7 +115,7 @@ def test_the_sweep_queues_what_was_missed_and_downloads_nothing(app, storage, lo
     storage.put("changed.csv", orders([1, 2]))
     monkeypatch.setattr(blobs.Blobs, "open", lambda *_: pytest.fail("the sweep downloaded a file"))
     app.sweep()
-    assert [json.loads(body)["path"] for body in storage.drain()] == ["changed.csv", "missed/deep/a.csv"]
+    assert sorted(json.loads(body)["path"] for body in storage.drain()) == ["changed.csv", "missed/deep/a.csv"]
     assert local.tables() == ["changed", "seen"]
 
 
