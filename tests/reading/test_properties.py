@@ -10,7 +10,7 @@ from decimal import Decimal
 from unittest.mock import patch
 
 import polars as pl
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dropload import Held, limits
@@ -129,6 +129,7 @@ def assert_every_line_is_accounted_for_once(reading, line_count):
 
 @more
 @given(seed=st.integers(0, 2**32))
+@example(seed=100_000)
 def test_a_generated_table_reads_back_equal(read, seed):
     content, names, rows, rejected = generated(seed)
     reading = read(content)

@@ -20,6 +20,8 @@ _FEWEST_BYTES = 1 << 18
 _HEAD_START = 0.004  # Windows-1252 wins near-ties: on a word or two, chardet reads £5 as Ł5
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_ACCENT_IN_A_WORD = re.compile(rb"[A-Za-z]{2}[\x80-\xff][a-z\x80-\xff]")  # which chardet can take for Big5
+_EAST_ASIAN = ("big5", "cp9", "euc", "gb", "shift")
 _CTRL_Z = re.compile(rb"\x1a+(?![^\r\n])|(?<![^\r\n])\x1a+")
 
 
@@ -99,6 +101,8 @@ def _detect(sample: bytes) -> str:
         sample, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
     scores = {codecs.lookup(guess["encoding"]).name: guess["confidence"] for guess in guesses if guess["encoding"]}
+    if len(_ACCENT_IN_A_WORD.findall(sample)) > len(re.findall(rb"[\x80-\xff]+", sample)) / 3:
+        scores = {name: score for name, score in scores.items() if not name.startswith(_EAST_ASIAN)} or scores
     if not scores:
         raise Held("This file is binary data, not text in any usual encoding. If it is text, set encoding.", "encoding")
     return max(scores, key=lambda name: scores[name] + _HEAD_START * (name == "cp1252"))
