@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import dropload
-from dropload import identity
+from dropload import identity, pipeline
 from dropload.operations import retry
 from support import azurite
 from support.site import Site, empty_server
@@ -38,6 +38,21 @@ def read(tmp_path):
         return dropload.read(path.relative_to(tmp_path), **keys)
 
     return read_content
+
+
+@pytest.fixture
+def after_first_pass(monkeypatch):
+    """Have something happen once, between a file's first pass and its load."""
+    waiting = []
+
+    def scan(*arguments, scan=pipeline.scan, **keys):
+        found = scan(*arguments, **keys)
+        if waiting:
+            waiting.pop()()
+        return found
+
+    monkeypatch.setattr(pipeline, "scan", scan)
+    return waiting.append
 
 
 @pytest.fixture

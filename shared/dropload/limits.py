@@ -12,6 +12,8 @@ WORKBOOK_MEMORY = 1200 * MB
 WORKBOOK_SECONDS = 300
 TABLES = 50
 DECIMAL_DIGITS = 38
+INTEGER_DIGITS = 18  # any such number fits 64 bits
+FLOAT_DIGITS = 15  # any such number survives a float
 
 BLOCK_BYTES = 2 * MB  # four times that where the whole file is kept anyway
 SAMPLE_BYTES = MB // 2

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from azure.storage.blob import BlobProperties
 
-from dropload import Failure, identity, limits, pipeline
+from dropload import Failure, identity, limits
 from dropload.database import ledger
 from dropload.errors import Transient
 from dropload.operations import overview
@@ -59,18 +59,10 @@ def test_a_prefix_that_is_no_folder(storage, local):
     assert [outcome.path for outcome in local.load("az://landing/acme/sales_")] == ["acme/sales_1.csv"]
 
 
-def test_both_passes_read_the_same_version(app, storage, local, monkeypatch):
+def test_both_passes_read_the_same_version(app, storage, local, monkeypatch, after_first_pass):
     monkeypatch.setattr(limits, "KEPT_BYTES", 10)
     storage.put("a.csv", orders(range(10)))
-    overwrites = [orders(range(50, 60))]
-
-    def scan(*arguments, scan=pipeline.scan, **keys):
-        found = scan(*arguments, **keys)
-        if overwrites:
-            storage.put("a.csv", overwrites.pop())
-        return found
-
-    monkeypatch.setattr(pipeline, "scan", scan)
+    after_first_pass(lambda: storage.put("a.csv", orders(range(50, 60))))
     app.blob("a.csv")
     assert local.values("a", "id") == list(range(50, 60))
 

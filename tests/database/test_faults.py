@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from dropload import limits, pipeline
+from dropload import limits
 from dropload.errors import Transient
 from dropload.operations import retry
 from dropload.operations.retry import WAITS
@@ -127,32 +127,16 @@ def test_readers_never_see_part_of_a_file(site, monkeypatch):
     assert seen <= {(10,)}
 
 
-def test_a_file_that_changes_between_the_passes_is_read_again(site, monkeypatch):
+def test_a_file_that_changes_between_the_passes_is_read_again(site, monkeypatch, after_first_pass):
     monkeypatch.setattr(limits, "KEPT_BYTES", 10)
-    overwrites = [orders(range(50, 70))]
-
-    def scan(*arguments, scan=pipeline.scan, **keys):
-        found = scan(*arguments, **keys)
-        if overwrites:
-            site.put("orders.csv", overwrites.pop())
-        return found
-
-    monkeypatch.setattr(pipeline, "scan", scan)
+    after_first_pass(lambda: site.put("orders.csv", orders(range(50, 70))))
     site.drop("orders.csv", orders(range(10)))
     assert site.values("orders", "id") == list(range(50, 70))
 
 
-def test_a_slow_worker_does_not_bring_back_the_version_that_it_read(site, monkeypatch):
+def test_a_slow_worker_does_not_bring_back_the_version_that_it_read(site, after_first_pass):
     site.configure('[feeds.orders]\non_overwrite = "replace"')
-    overwrites = [orders(range(50, 70))]
-
-    def scan(*arguments, scan=pipeline.scan, **keys):
-        found = scan(*arguments, **keys)
-        if overwrites:
-            site.drop("orders.csv", overwrites.pop())
-        return found
-
-    monkeypatch.setattr(pipeline, "scan", scan)
+    after_first_pass(lambda: site.drop("orders.csv", orders(range(50, 70))))
     assert site.drop("orders.csv", orders(range(10))).status == "duplicate"
     assert site.values("orders", "id") == list(range(50, 70))
 

@@ -70,10 +70,12 @@ def _may_not_fit(reading: Interpretation, target: ColumnType) -> bool:
     digits, scale = reading.type.digits, reading.type.scale
     if target.kind == "float":
         return any(
-            isinstance(form, NumberForm) and not form.exponent and form.digits + form.scale > 15
+            isinstance(form, NumberForm) and not form.exponent and form.digits + form.scale > limits.FLOAT_DIGITS
             for form in reading.forms
         )
-    return digits > target.digits or scale > target.scale or (digits > 18 and target.kind == "integer")
+    return (
+        digits > target.digits or scale > target.scale or (digits > limits.INTEGER_DIGITS and target.kind == "integer")
+    )
 
 
 def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
@@ -97,7 +99,9 @@ def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.
 def _too_long_for_a_float(text: pl.Expr) -> pl.Expr:
     """Written-out digits that a float would round. An exponent says that the value is approximate anyway."""
     digits = text.str.replace_all("[^0-9]", "").str.strip_chars("0").str.len_bytes()
-    return ~text.str.contains("[eE]") & (digits > pl.when(text.str.contains(".", literal=True)).then(17).otherwise(15))
+    return ~text.str.contains("[eE]") & (
+        digits > pl.when(text.str.contains(".", literal=True)).then(17).otherwise(limits.FLOAT_DIGITS)
+    )
 
 
 def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:

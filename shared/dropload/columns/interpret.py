@@ -15,7 +15,6 @@ from dropload.spelling import DateForm, Form, NumberForm, WordForm
 from dropload.spelling.dates import readings
 from dropload.spelling.patterns import GAPS
 
-_INTEGER_DIGITS, _FLOAT_DIGITS = 18, 15
 _CODE_NAME = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|key|sku|zip|phone|tel|fax|mobile|account|invoice|order)$")
 _DATE_NAME = re.compile(r"(^|_)(date|datum|fecha|dt|day)$|^date_(of|from|to)")
 _AMOUNT_NAME = re.compile(r"amount|price|total|qty|value|count|sales|cost|population")
@@ -122,10 +121,10 @@ def _numbers(column: Question, clues: Clues, kind: Kind, is_free: bool) -> Inter
 
 def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
     if any(form.exponent for form in forms) and all(
-        form.exponent or (form.digits + form.scale <= 22 and form.digits <= _FLOAT_DIGITS) for form in forms
+        form.exponent or (form.digits + form.scale <= 22 and form.digits <= limits.FLOAT_DIGITS) for form in forms
     ):
         return "float"
-    if not scale and digits <= _INTEGER_DIGITS:
+    if not scale and digits <= limits.INTEGER_DIGITS:
         return "integer"
     is_id = not scale and all(form.style in ("long", "plain") and not (form.group or form.prefix) for form in forms)
     return "text" if is_id or digits + scale > limits.DECIMAL_DIGITS else "decimal"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dropload.spelling.dates import LAST_SHORT_YEAR, MONTH_NAME, MONTHS
+from dropload.spelling.dates import MONTH_NAME, MONTHS, full_year
 
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NAME = rf"(?<![^\W\d_])(?P<month>{MONTH_NAME})(?![^\W\d_])"
@@ -40,7 +40,7 @@ def split_period(header: str) -> dict[str, str | None] | None:
         return None  # a span of time, or a comparison
     year = int(found["year"])
     return {
-        "year": str(year if year > 99 else LAST_SHORT_YEAR - (LAST_SHORT_YEAR - year) % 100),
+        "year": str(year if year > 99 else full_year(year)),
         "month": month_number(found["month"]),
         "type": " ".join(re.sub(r"[-_/,:()\[\]]", " ", rest).split()).strip(". ") or None,
     }

@@ -14,10 +14,11 @@ from dropload.formats.rows import LINE, Row
 from dropload.layout.body import Body
 from dropload.spelling import NumberForm, form_of
 from dropload.spelling.looks import NUMBER, YEAR
+from dropload.spelling.numbers import MINUS
 
 _MOST_COLUMNS = 16
 _WAITING_CELLS = 1_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
-_NEGATIVE = "[-−–(]"
+_NEGATIVE = f"[{MINUS}(]"
 
 # Frames that stay in memory anyway can wait to be asked for. A second pass knows whether it will ask at all.
 Summing = Literal["as they come", "when asked", "never"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from pathlib import Path
 from typing import cast, get_args
 
@@ -14,7 +13,7 @@ from dropload.reading.batches import batches, natural_outputs
 from dropload.reading.clean import Format, write_clean
 from dropload.reading.scan import scan
 from dropload.records import Records
-from dropload.storage.folder import Folder
+from dropload.storage.folder import Folder, replacing
 
 
 def clean(file: Path, output: Path, settings: Settings, verbatim: bool) -> tuple[Profile, int]:
@@ -26,15 +25,9 @@ def clean(file: Path, output: Path, settings: Settings, verbatim: bool) -> tuple
         raise UsageError("The output would overwrite the file itself.")
     content = local_content(file)
     profile = Profile(Source(str(file), content.size))
-    output.parent.mkdir(parents=True, exist_ok=True)
-    draft = output.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with profiled(content, profile), draft.open("wb") as written:
-            found = scan(content, settings, profile)
-            outputs = natural_outputs(found)
-            neutralised = write_clean(batches(found, outputs, profile), outputs, cast(Format, kind), written, verbatim)
-        draft.replace(output)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(output) as written, profiled(content, profile):
+        found = scan(content, settings, profile)
+        outputs = natural_outputs(found)
+        neutralised = write_clean(batches(found, outputs, profile), outputs, cast(Format, kind), written, verbatim)
     Records(Folder(output.parent)).store_rejects(output.name, profile.rejects)
     return profile, neutralised

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -62,11 +62,11 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
                     done[address] = with_these_settings if any(result.needs_a_person for result in results) else settled
                     outcomes += results
                 waiting[address] = file.version
-        yield final(iter(outcomes))
+        yield final(outcomes)
         time.sleep(seconds)
 
 
-def final(outcomes: Iterator[Outcome]) -> list[Outcome]:
+def final(outcomes: Iterable[Outcome]) -> list[Outcome]:
     """One outcome for each file: a held one gives way to how it was settled."""
     ended: list[Outcome] = []
     held: dict[int | None, int] = {}

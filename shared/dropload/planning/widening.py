@@ -13,7 +13,6 @@ from dropload.profile import NUMBERS, ColumnType
 from dropload.reading.fields import Field
 from dropload.spelling import NumberForm
 
-_INTEGER_DIGITS = 18
 _LOSSLESS_AS_TEXT = ("integer", "decimal", "date", "time", "timestamp", "timestamp_offset")
 
 
@@ -38,7 +37,7 @@ def _brings_codes(field: Field) -> bool:
     codes = [
         form
         for form in numbers
-        if form.style == "zero-padded" or (form.style == "long" and form.digits > _INTEGER_DIGITS)
+        if form.style == "zero-padded" or (form.style == "long" and form.digits > limits.INTEGER_DIGITS)
     ]
     return tally.has_wrapped_codes or (bool(codes) and not any(form.mark for form in numbers))
 
@@ -56,7 +55,7 @@ def _widened(slot: Slot, new: ColumnType) -> ColumnType:
         digits, scale = _within_38_digits(old, new)
         kind = (
             "decimal"
-            if old.kind == "integer" and (scale or digits > _INTEGER_DIGITS or new.kind == "decimal")
+            if old.kind == "integer" and (scale or digits > limits.INTEGER_DIGITS or new.kind == "decimal")
             else old.kind
         )
         return ColumnType(kind, digits, scale, length, old.currency or new.currency)
@@ -64,12 +63,8 @@ def _widened(slot: Slot, new: ColumnType) -> ColumnType:
         return ColumnType(old.kind if old.kind == new.kind else "timestamp", length=length)
     if new.kind == "text" and old.kind in _LOSSLESS_AS_TEXT:
         return ColumnType("text", length=max(length, 40))
-    if new.kind == "float" and old.kind in NUMBERS and old.digits + old.scale <= 15:
+    if new.kind == "float" and old.kind in NUMBERS and old.digits + old.scale <= limits.FLOAT_DIGITS:
         return replace(old, kind="float")
-    return _refuse(slot, new)
-
-
-def _refuse(slot: Slot, new: ColumnType) -> ColumnType:
     raise Held(
         f"Column {quoted(slot.name)} is {slot.type.kind} and cannot become {new.kind} without loss. "
         "Change the table by hand, or give the column another name in feeds.toml.",

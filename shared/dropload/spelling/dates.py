@@ -54,8 +54,6 @@ _TIME = re.compile(
 )
 _LEAP_YEAR = "(?:0[48]|[2468][048]|[13579][26])"
 
-Order = Literal["dmy", "mdy", "ymd"]
-
 
 @dataclass(frozen=True)
 class DateForm:
@@ -153,6 +151,10 @@ def date_form(cell: str) -> DateForm | None:
     return _with_date(time["date"], clock)
 
 
+def full_year(two_digits: int) -> int:
+    return LAST_SHORT_YEAR - (LAST_SHORT_YEAR - two_digits) % 100
+
+
 def readings(cell: str) -> dict[str, date]:
     """The day that the cell starts with, under each order in which it is a real one."""
     return next((_readings(found) for shape in _DATES if (found := shape.match(cell))), {})
@@ -199,7 +201,7 @@ def _readings(found: re.Match[str]) -> dict[str, date]:
             options["ymd"] = (parts["a"], second, int(year))
     days = {}
     for order, (written, month, day) in options.items():
-        full = int(written) if len(written) == 4 else LAST_SHORT_YEAR - (LAST_SHORT_YEAR - int(written)) % 100
+        full = int(written) if len(written) == 4 else full_year(int(written))
         with suppress(ValueError):
             days[order] = date(full if full >= 1000 or full == 1 else 0, month, day)
     return days

@@ -7,6 +7,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -51,15 +52,8 @@ class Folder:
             return None
 
     def write(self, path: str, content: IO[bytes]) -> None:
-        target = Path(self.address(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            with draft.open("wb") as file:
-                shutil.copyfileobj(content, file)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(Path(self.address(path))) as file:
+            shutil.copyfileobj(content, file)
 
     def delete(self, path: str) -> None:
         Path(self.address(path)).unlink(missing_ok=True)
@@ -77,6 +71,19 @@ class Folder:
                     yield file
             elif recursive:
                 waiting += sorted(entry.iterdir(), reverse=True)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the target's place only if the writing ends well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 class _OneVersion(io.FileIO):
