@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 import dropload
 from dropload import identity, pipeline
+from dropload.backends.tsql import TSql
+from dropload.database import Database
 from dropload.operations import retry
 from support import azurite
 from support.site import Site, empty_server
@@ -61,10 +63,27 @@ def local(tmp_path):
         yield site
 
 
+def share_connections(monkeypatch, engine):
+    """On some servers a new connection takes seconds to warm up, and each load would open its own."""
+
+    def __init__(self, url, __init__=TSql.__init__):
+        __init__(self, url)
+        self.engine = engine if url == TEST_DB else self.engine
+
+    monkeypatch.setattr(TSql, "__init__", __init__)
+    monkeypatch.setattr(engine, "dispose", lambda: None)
+
+
+@pytest.fixture(scope="session")
+def server_engine():
+    return Database(TEST_DB).backend.engine
+
+
 @pytest.fixture(params=["sqlite", *["tsql"] * bool(TEST_DB)])
-def site(request, tmp_path):
+def site(request, tmp_path, monkeypatch):
     """A landing folder and an empty database: SQLite, and also the server in DROPLOAD_TEST_DB."""
     if request.param == "tsql":
+        share_connections(monkeypatch, request.getfixturevalue("server_engine"))
         empty_server(TEST_DB)
     with Site(tmp_path, TEST_DB if request.param == "tsql" else f"sqlite:///{tmp_path / 'test.db'}") as site:
         yield site

@@ -10,7 +10,7 @@ import venv
 import pytest
 
 from dropload import limits
-from dropload.database.connection_string import Login
+from dropload.backends.connection_string import Login
 from dropload.operations import places
 from support.site import EXAMPLES, ROOT
 

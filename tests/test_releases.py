@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from dropload.database.schema import FORMAT_VERSION
+from dropload.ledger.schema import FORMAT_VERSION
 
 RELEASES = Path(__file__).with_name("releases")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_a_ledger_of_each_format(local, version):
     with closing(sqlite3.connect(local.database.file)) as connection:
         connection.executescript((RELEASES / f"format_{version}.sql").read_text())

@@ -8,14 +8,20 @@ from typing import TYPE_CHECKING, Any
 from dropload.errors import DroploadError, Failure, Held, UsageError
 
 if TYPE_CHECKING:
-    from dropload.operations.loading import load
+    from dropload.operations.folders import load
     from dropload.outcomes import Outcome
-    from dropload.reading import Reading, read
+    from dropload.reading import Reading, read, read_all
 
-__all__ = ["DroploadError", "Failure", "Held", "Outcome", "Reading", "UsageError", "load", "read"]
+__all__ = ["DroploadError", "Failure", "Held", "Outcome", "Reading", "UsageError", "load", "read", "read_all"]
 
 # Imported on first use, so that `dropload --help` does not wait for polars.
-_HOMES = {"read": "reading", "Reading": "reading", "load": "operations.loading", "Outcome": "outcomes"}
+_HOMES = {
+    "read": "reading",
+    "read_all": "reading",
+    "Reading": "reading",
+    "load": "operations.folders",
+    "Outcome": "outcomes",
+}
 
 
 def __getattr__(name: str) -> Any:

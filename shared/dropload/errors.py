@@ -36,6 +36,10 @@ class Transient(Failure):
     """A failure that may pass, so the work is tried again."""
 
 
+class Overtaken(Transient):
+    """Another worker got there first, so this one starts again from what the ledger now says."""
+
+
 def quoted(text: str, limit: int = 60) -> str:
     """A user's text as it stands in a message: short, in quotes, control characters escaped."""
     return repr(text if len(text) <= limit else text[: limit - 1] + "…")

@@ -15,6 +15,10 @@ from dropload.errors import UsageError
 from dropload.names import MAX_NAME, OWN_PREFIX, default_feed
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_MAIN_TABLES_KEYS = frozenset({"match", "table", "columns", "replace_by", "expect_every"})
+_LOADING_KEYS = frozenset(
+    "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every".split()
+)
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Count = Annotated[int, Field(ge=0)]
 _Ordinal = Annotated[int, Field(ge=1)]
@@ -123,6 +127,19 @@ class Settings(_Strict):
             raise ValueError("the quote cannot be part of the delimiter")
         return self
 
+    def for_further_table(self, own: Settings) -> Settings:
+        """Its own settings, over all of its file's but those that name the main table or its columns."""
+        inherited = self.model_fields_set - _MAIN_TABLES_KEYS
+        if own.replace_by:
+            inherited -= {"mode"}
+        keys = {key: getattr(self, key) for key in inherited} | {key: getattr(own, key) for key in own.model_fields_set}
+        return Settings.model_construct(**keys)
+
+    def reads_like(self, other: Settings) -> bool:
+        """Whether a first pass comes out the same under both."""
+        keys = (self.model_fields_set | other.model_fields_set) - _LOADING_KEYS
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
+
     @classmethod
     def of(cls, keys: Mapping[str, Any]) -> Settings:
         try:
@@ -163,6 +180,11 @@ class Feeds(_Strict):
 
     def settings(self, feed: str) -> Settings:
         return self.feeds.get(feed) or Settings()
+
+    def table_settings(self, files_feed: str, feed: str) -> Settings:
+        """The settings for one of a file's tables, given that table's feed."""
+        settings = self.settings(files_feed)
+        return settings if feed == files_feed else settings.for_further_table(self.settings(feed))
 
 
 def matches(glob: str, path: str) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from dropload import identity
 from dropload.errors import Failure, UsageError
 from dropload.feeds import Feeds
-from dropload.operations.loader import Loader
+from dropload.operations.intake import Intake
 from dropload.operations.overview import log_late_feeds
 from dropload.operations.places import LANDING, QUEUE, Places
 from dropload.operations.reprocessing import SWEEP, Request, carry_out
@@ -27,46 +27,46 @@ class Triggers:
         self._connection, self._home = connection, home
 
     def blob(self, path: str) -> None:
-        _raise_failures(self._loader().deliver(path))
+        _raise_failures(self._intake().deliver(path))
 
     def message(self, body: bytes) -> None:
-        loader = self._loader()
+        intake = self._intake()
         try:
-            self._carry_out(Request.parse(body), loader)
+            self._carry_out(Request.parse(body), intake)
         except UsageError as error:  # a second try would not mend the message
             log_event("bad_message", logging.ERROR, error=str(error))
 
     def sweep(self) -> None:
-        loader = self._loader()
-        self._carry_out(SWEEP, loader)
-        with self._places().wake().database.reading() as ledger:
-            log_late_feeds(ledger, loader.feeds)
+        intake = self._intake()
+        self._carry_out(SWEEP, intake)
+        with self._places().wake().database.viewing() as session:
+            log_late_feeds(session.ledger, intake.feeds)
 
     def poison(self, body: bytes) -> None:
         """A message of either poison queue."""
         path = _poisoned_path(body)
         try:
-            loader, reason = self._loader(), _GAVE_UP
+            intake, reason = self._intake(), _GAVE_UP
         except UsageError as error:  # feeds.toml is what failed
             places = self._places()
-            loader, reason = (
-                Loader(places.account.container(LANDING), places.destination(on_azure=True), Feeds()),
+            intake, reason = (
+                Intake(places.account.container(LANDING), places.destination(on_azure=True), Feeds()),
                 str(error),
             )
-        if path and loader.landing.stat(path):
-            log_outcome(patiently(lambda: loader.fail(path, reason)), 0)
+        if path and intake.landing.stat(path):
+            log_outcome(patiently(lambda: intake.fail(path, reason)), 0)
         else:
             log_event(
                 "bad_message", logging.ERROR, error="The host gave up on a message that names no file.", path=path
             )
 
-    def _carry_out(self, request: Request, loader: Loader) -> None:
-        outcomes, follow_ups = patiently(lambda: carry_out(request, loader))
+    def _carry_out(self, request: Request, intake: Intake) -> None:
+        outcomes, follow_ups = patiently(lambda: carry_out(request, intake))
         patiently(lambda: self._places().account.queue(QUEUE).send(follow_up.to_json() for follow_up in follow_ups))
         _raise_failures(outcomes)
 
-    def _loader(self) -> Loader:
-        return patiently(lambda: self._places().loader(LANDING))
+    def _intake(self) -> Intake:
+        return patiently(lambda: self._places().intake(LANDING))
 
     def _places(self) -> Places:
         db = os.environ.get("DROPLOAD_DB", "").strip()

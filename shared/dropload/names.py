@@ -56,6 +56,18 @@ def stem_of(path: str) -> str:
     return "_".join(bare)
 
 
+def part_name(name: str, headers: Iterable[str | None]) -> str:
+    """What a table of a file is called: as the file calls it, or else after its first header."""
+    return name or next(filter(None, (snake_case(header or "") for header in headers)), "table")
+
+
+def further_feed(feed: str, part: str) -> str:
+    """The feed of one of a file's further tables. A long name loses some of each half."""
+    room = MAX_NAME - len("_") - len("_99")
+    own = part[: max(room - len(feed), room // 2)]
+    return f"{feed[: room - len(own)]}_{own}"
+
+
 def default_feed(path: str) -> str:
     """The folder path without its date parts or, at the root, the file's stem."""
     folders = [

@@ -7,7 +7,7 @@ import logging
 from dataclasses import dataclass
 from typing import Any
 
-from dropload.planning.deliveries import Entry
+from dropload.loads import Entry
 
 log = logging.getLogger("dropload")
 log.addHandler(logging.NullHandler())
@@ -15,7 +15,18 @@ log.setLevel(log.level or logging.INFO)
 
 
 @dataclass(frozen=True)
+class TableOutcome:
+    table: str
+    status: str
+    rows_loaded: int
+    rows_rejected: int
+    load_id: int
+
+
+@dataclass(frozen=True)
 class Outcome:
+    """The counts are the whole file's. `table` and `load_id` are its main table's, and `tables` has them all."""
+
     path: str
     feed: str | None
     table: str | None
@@ -26,31 +37,56 @@ class Outcome:
     load_id: int | None = None
     setting: str | None = None  # that settles a held file
     drift: int = 0
+    tables: tuple[TableOutcome, ...] = ()
 
     @classmethod
     def of(cls, entry: Entry) -> Outcome:
-        status = "ignored" if entry.status == "superseded" else entry.status
-        rows, drift = (entry.rows_loaded, entry.rows_rejected), len(json.loads(entry.drift or "[]"))
+        main, loads = entry.main, entry.loads
+        tables = [
+            TableOutcome(load.table_name, _told(load.status), load.rows_loaded, load.rows_rejected, load.id)
+            for load in loads
+        ]
         return cls(
-            entry.path,
-            entry.feed,
-            entry.table_name,
-            status,
-            *rows,
-            entry.message,
-            entry.id or None,
-            entry.setting,
-            drift,
+            path=entry.delivery.path,
+            feed=entry.delivery.feed,
+            table=main.table_name,
+            status=_told(entry.status),
+            rows_loaded=sum(load.rows_loaded for load in loads),
+            rows_rejected=sum(load.rows_rejected for load in loads),
+            message=entry.message,
+            load_id=main.id or None,
+            setting=main.setting,
+            drift=sum(len(load.drift) for load in loads),
+            tables=tuple(tables),
         )
+
+    @classmethod
+    def of_seen(cls, entry: Entry) -> Outcome:
+        """For a version that the ledger has already."""
+        main, status, message = entry.main, "ignored", entry.message
+        if entry.status == "loaded":
+            status, message = "duplicate", f"Loaded already, as load {main.id}."
+        elif entry.status == "duplicate":
+            status = "duplicate"
+        elif entry.status == "undone":
+            message = f"Load {main.id} was undone. Name the file itself, with force, to load it again."
+        return cls(entry.delivery.path, entry.delivery.feed, main.table_name, status, message=message, load_id=main.id)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"tables": [vars(table) for table in self.tables]}
 
     @property
     def needs_a_person(self) -> bool:
         return self.status in ("held", "failed")
 
 
+def _told(status: str) -> str:
+    return {"superseded": "ignored", "replaced": "loaded"}.get(status, status)
+
+
 def log_outcome(outcome: Outcome, seconds: float) -> None:
     """Messages quote cells, so they stay out of the log. A failure's comes from storage or the database."""
-    facts = {name: value for name, value in vars(outcome).items() if name != "message"}
+    facts = {name: value for name, value in vars(outcome).items() if name not in ("message", "tables")}
     error = {"error": outcome.message} if outcome.status == "failed" else {}
     level = {"held": logging.WARNING, "failed": logging.ERROR}.get(outcome.status, logging.INFO)
     log_event("file", level, **facts, **error, seconds=round(seconds, 3))

@@ -1,203 +1,171 @@
-"""The stages in order, for one version of one file."""
+"""The stages in order, for one version of one file. `load` and `inspect` differ only in the sink."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from tempfile import SpooledTemporaryFile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
 
-from dropload import limits
 from dropload.database import Database
-from dropload.database.ledger import Ledger
-from dropload.database.loading import Load
-from dropload.database.tables import StoredTable
-from dropload.errors import Held, Transient
-from dropload.feeds import Settings
-from dropload.formats.content import Content
-from dropload.planning.deliveries import UNSETTLED, Entry, Status, Superseded
-from dropload.planning.known import Known
+from dropload.delivery import date_in
+from dropload.errors import Held, Overtaken, quoted
+from dropload.jobs import Job
+from dropload.loads import UNSETTLED, Entry, Load
+from dropload.memory import Memory
+from dropload.names import stem_of
+from dropload.part_pipeline import HeldPart, load_part, sentence_of, situation_of
+from dropload.parts.part import Part
+from dropload.parts.scan import Scan, scan
+from dropload.parts.single import main_part
 from dropload.planning.mapping import Stranger
-from dropload.profile import Profile, Source
-from dropload.reading import profiled
-from dropload.reading.batches import batches
-from dropload.reading.clean import write_clean
-from dropload.reading.scan import scan
-from dropload.records import Records, kept_path
-from dropload.storage import Container
+from dropload.planning.policy import TEACHABLE, twin_of
+from dropload.planning.routing import Family, Route
+from dropload.profile import TableProfile
+from dropload.results import Result, TableResult
+from dropload.rows.findings import after_first_pass
+from dropload.sinks import Sink
 
-TEACHABLE = ("date_order", "decimal_mark")
-
-
-class Overtaken(Transient):
-    """Another worker got there first, so this one starts again from what the ledger now says."""
+OpenSink = Callable[[str], AbstractContextManager[Sink]]  # given the table to lock
 
 
-@dataclass(frozen=True)
-class Destination:
-    database: Database
-    records: Records
-    clean: Container
-    on_rows: Callable[[str, int, int], None] = lambda path, done, total: None
+def run(job: Job, database: Database, open_sink: OpenSink, first_pass: Scan | None = None) -> Result:
+    """One try at a delivery. The first pass comes before any lock, and `Overtaken` says to start again."""
+    with database.viewing() as session:
+        family = Family(job.delivery.feed, session.ledger.family(job.delivery.feed), job.feeds)
+        # A large file is hashed during its first pass, since hashing it first would read it once more.
+        may_repeat = job.content.is_small and bool(session.ledger.of_same_bytes(job.hashed().delivery))
+    if may_repeat:
+        with _entered(job, open_sink) as sink:
+            if repeat := _as_repeat(job.hashed(), sink):
+                return repeat
+    job.on_rows(job.delivery.path, 0, 0)
+    found = first_pass or scan(job.content, family.guide)
+    job = job.hashed()
+    try:
+        with _entered(job, open_sink) as sink:
+            family = replace(family, memories=sink.session.ledger.family(family.feed))
+            return _as_repeat(job, sink) or sink.record(_loaded(job, found, family, sink), job)
+    except HeldPart as culprit:
+        held, table = culprit.held, _held_part(job, found, culprit)
+    except Held as whole:
+        held, table = whole, _held_file(job, found, whole)
+    if isinstance(held, Stranger) and job.own_feed:
+        moved = job.in_own_feed()
+        return run(moved, database, open_sink, found if moved.settings.reads_like(job.settings) else None)
+    with _entered(job, open_sink) as sink:
+        if held.setting in TEACHABLE and _has_learnt_since(family, sink):
+            raise Overtaken("The feed has learnt something since this file was held.")
+        return sink.record(Result([replace(table, load=_numbered(table.load, sink))], found.format), job)
 
 
-@dataclass(frozen=True)
-class Delivery:
-    entry: Entry  # with an id if the version is in the ledger already, as held or failed
-    content: Content
-    settings: Settings
-    latest: Entry | None  # of its path, as read before the file was
-    force: bool = False
-    may_start_feed: bool = False  # a stranger to its feed raises `Stranger`, and is not held
+@contextmanager
+def _entered(job: Job, open_sink: OpenSink) -> Iterator[Sink]:
+    with open_sink(job.table) as sink:
+        ledger = sink.session.ledger
+        waiting = ledger.load(job.delivery.id) if job.delivery.id else None
+        is_settled = bool(job.delivery.id) and (waiting is None or waiting.status not in UNSETTLED)
+        if is_settled or ledger.latest(job.delivery.address) != job.latest:
+            raise Overtaken("Another worker has recorded this file.")
+        yield sink
 
 
-class Run:
-    """One try at a delivery. It ends with the ledger and the stored profile in agreement."""
-
-    def __init__(self, destination: Destination, delivery: Delivery) -> None:
-        self._to, self._delivery, self._content = destination, delivery, delivery.content
-        self.entry = replace(delivery.entry)
-        self._profile = Profile(
-            Source(self.entry.path, self.entry.size), feed=self.entry.feed, table=self.entry.table_name
-        )
-        self._known: Known | None = None
-        self.has_taught = False  # whether the feed has just learnt a date order or a decimal mark
-
-    def finish(self) -> Entry:
-        try:
-            with profiled(self._content, self._profile):
-                self._load()
-        except Held as held:
-            if isinstance(held, Stranger) and self._delivery.may_start_feed:
-                raise
-            self._hold(held)
-        except Superseded as superseded:
-            with self._locked() as ledger:
-                self.entry = replace(self._delivery.entry, sha256=self._content.sha256)
-                self._record(ledger, "superseded", str(superseded))
-        publish(self._to, self.entry.address)
-        if self._delivery.entry.id and self.entry.status in ("loaded", "duplicate"):
-            self._to.records.release(self.entry)
-        return self.entry
-
-    def _load(self) -> None:
-        entry, settings = self.entry, self._delivery.settings
-        with self._to.database.reading() as ledger:
-            if self._content.is_small or ledger.has_size(entry.feed, entry.size):
-                entry.sha256 = self._content.sha256
-            is_duplicate = entry.sha256 is not None and twin_of(ledger, entry, self._delivery) is not None
-        self._to.on_rows(entry.path, 0, 0)
-        found = None if is_duplicate else scan(self._content, settings, self._profile)
-        entry.sha256 = self._profile.source.sha256 = self._content.sha256
-        with self._locked() as ledger:
-            if twin := twin_of(ledger, entry, self._delivery):
-                return self._record_duplicate(ledger, twin)
-            if found is None:
-                raise Overtaken("The load that this file repeats has been replaced.")
-            self._known = ledger.known(entry.feed)
-            load = Load(ledger, found, entry, self._profile, self._delivery.force)
-            load.run(lambda done: self._to.on_rows(entry.path, done, found.rows))
-            self.has_taught = _lessons(load.plan.known) != _lessons(load.known)
-            if settings.keep_clean:
-                with SpooledTemporaryFile(limits.KEPT_BYTES) as file:
-                    write_clean(batches(found, load.plan.outputs, None), load.plan.outputs, settings.keep_clean, file)
-                    file.seek(0)
-                    self._to.clean.write(f"{entry.path}.{settings.keep_clean}", file)
-            self._record(ledger, "loaded", _summary(entry, self._profile))
-            return self._retire_earlier_holds(ledger)
-
-    def _hold(self, held: Held) -> None:
-        self.entry = replace(self._delivery.entry, sha256=self._content.sha256, setting=held.setting)
-        self._to.records.keep(self.entry, self._content)
-        with self._locked() as ledger:
-            if (
-                held.setting in TEACHABLE
-                and self._known
-                and _lessons(ledger.known(self.entry.feed)) != _lessons(self._known)
-            ):
-                raise Overtaken("The feed has learnt something since this file was held.")
-            self._record(ledger, "held", str(held))
-
-    @contextmanager
-    def _locked(self) -> Iterator[Ledger]:
-        with self._to.database.transaction(self.entry.table_name) as ledger:
-            mine = self._delivery.entry.id and ledger.entry(self._delivery.entry.id)
-            if ledger.latest(self.entry.address) != self._delivery.latest or (mine and mine.status not in UNSETTLED):
-                raise Overtaken("Another worker has recorded this file.")
-            yield ledger
-
-    def _record_duplicate(self, ledger: Ledger, twin: Entry) -> None:
-        entry, message = self.entry, f"The same bytes as load {twin.id}, {twin.path!r}."
-        if twin == self._delivery.latest and not entry.id:  # only its time stamp has changed
-            ledger.save(replace(twin, version=entry.version))
-            entry.status, entry.message, entry.id = "duplicate", message, twin.id
-        else:
-            self._record(ledger, "duplicate", message)
-
-    def _record(self, ledger: Ledger, status: Status, message: str) -> None:
-        """The rejects are stored before the commit, because only the profile can be made again from the ledger."""
-        entry, profile, latest = self.entry, self._profile, self._delivery.latest
-        if status != "loaded":
-            profile.rows_loaded = 0
-        entry.status, entry.message = profile.status, profile.message = status, message
-        entry.rows_loaded, entry.rows_rejected = profile.rows_loaded, profile.rejects.count
-        entry.drift = (
-            json.dumps([asdict(change) for change in profile.drift]) if profile.drift and status == "loaded" else None
-        )
-        if not entry.id:
-            ledger.save(entry)
-        profile.load_id = entry.id
-        ledger.save(entry, profile.to_dict())
-        is_older = latest is not None and latest.id > entry.id
-        self._to.records.store_rejects(kept_path(entry) if is_older else entry.path, profile.rejects)
-        if latest:
-            others = (other for other in ledger.at(entry.address) if other.status in UNSETTLED and other.id < entry.id)
-            ledger.forget(other for other in others if other.sha256 in (entry.sha256, None))
-
-    def _retire_earlier_holds(self, ledger: Ledger) -> None:
-        """A file that was sent again, mended, settles the faulty one. One that may be another day's stays held."""
-        if not self._delivery.latest or self._delivery.settings.on_overwrite == "append":
-            return
-        for other in ledger.at(self.entry.address):
-            if (
-                other.status in UNSETTLED
-                and other.id < self.entry.id
-                and other.setting not in (*TEACHABLE, "on_overwrite")
-            ):
-                ledger.save(
-                    replace(other, status="superseded", message=f"Load {self.entry.id} took its place. {other.message}")
-                )
+def _as_repeat(job: Job, sink: Sink) -> Result | None:
+    """End the delivery here if an earlier one had its bytes, and they have nothing more to give."""
+    latest, ledger = job.latest, sink.session.ledger
+    earlier = next((entry for entry in reversed(ledger.of_same_bytes(job.delivery)) if _stands(entry, job, sink)), None)
+    if latest and not job.delivery.id and (latest == earlier or _is_only_touched(latest, job)):
+        sink.touch(latest, job.delivery.version)
+        return Result([TableResult(load) for load in latest.loads])
+    if earlier:
+        return sink.record(Result([TableResult(_numbered(job.whole_load().duplicate_of(earlier.main), sink))]), job)
+    return None
 
 
-def twin_of(ledger: Ledger, entry: Entry, delivery: Delivery) -> Entry | None:
-    """A load of the same bytes whose rows are still there."""
-    twins = ledger.twins(entry)
-    if not twins or not StoredTable(ledger, entry.table_name).exists:
-        return None
-    loaded_here = [other.id for other in ledger.at(entry.address) if other.status == "loaded"]
-    if here := [twin for twin in twins if twin.id in loaded_here]:
-        is_current = here[-1].id == loaded_here[-1] or not delivery.settings.replace_by
-        return here[-1] if is_current and not delivery.force else None
-    return next((twin for twin in twins if twin.rows_live), None) if delivery.settings.duplicates == "hold" else None
+def _stands(entry: Entry, job: Job, sink: Sink) -> bool:
+    """Whether each table of the entry still has its rows."""
+    loads = [load for load in entry.loads if load.status != "superseded"]
+    return entry.status == "loaded" and all(_twin_in_its_table(load, job, sink) for load in loads)
 
 
-def publish(to: Destination, address: str) -> None:
-    """Store the profile of the path's latest entry, whichever worker made it."""
-    with to.database.reading() as ledger:
-        entry = ledger.latest(address)
-        profile = entry and ledger.profile(entry)
-    if entry and profile:
-        to.records.store_profile(entry.path, profile)
+def _is_only_touched(latest: Entry, job: Job) -> bool:
+    """Whether a file that has no rows in its table is still that file, after a chmod or with new metadata."""
+    old, new = latest.delivery, job.delivery
+    if old.sha256 != new.sha256 or old.feed != new.feed or not old.version or (job.wish.force and job.wish.revive):
+        return False
+    if latest.status == "undone":  # a blob's time changes with its metadata, so only the bytes can tell
+        return not job.wish.revive
+    return latest.status in ("duplicate", "replaced", "superseded") and old.modified == new.modified
 
 
-def _lessons(known: Known) -> tuple[tuple[str, ...], ...]:
-    return known.date_orders, known.decimal_marks
+def _twin_in_its_table(earlier: Load, job: Job, sink: Sink) -> Load | None:
+    table = job.feeds.table_settings(job.delivery.feed, earlier.feed).table or earlier.feed
+    return twin_of(situation_of(replace(earlier, delivery=job.delivery, table_name=table, id=0), job, sink))
 
 
-def _summary(entry: Entry, profile: Profile) -> str:
-    notes = [f"replaces {entry.rows_replaced:,} earlier rows"] * bool(entry.rows_replaced)
-    notes += [f"first reject on line {reject.line}: {reject.reason}" for reject in profile.rejects.first[:1]]
-    notes += [*(f"column {change}" for change in profile.drift[:5]), *profile.remarks]
-    text = "; ".join(notes)
-    return text and f"{text[0].upper()}{text[1:]}."
+def _loaded(job: Job, found: Scan, family: Family, sink: Sink) -> Result:
+    if found.hold:
+        raise found.hold
+    routes = family.route(found.parts, job.delivery.path, partial(_is_taken, family, sink))
+    sink.lock({route.table for route in routes} - {job.table})
+    main = next((route for route in routes if route.feed == family.feed), None) or routes[0]
+    first = _numbered(_load_of(main, job.whole_load()), sink)
+    further = replace(job.whole_load(), delivery=first.delivery, id=0)
+    results = {}
+    for route in routes:
+        load = first if route is main else sink.number(_load_of(route, further))
+        results[load.id] = load_part(load, route, found, family, job, sink)
+    tables = [results[load_id] for load_id in sorted(results)]
+    return Result([_with_remarks(tables[0], found.remarks), *tables[1:]], found.format, found.remarks)
+
+
+def _is_taken(family: Family, sink: Sink, feed: str, part: Part) -> bool:
+    """Whether other files have this feed. An archive's member joins the feed of loose files of its name."""
+    if family.feeds.settings(feed).match:
+        return True
+    memory = sink.memory(feed)
+    is_loose_twin = part.member is not None and stem_of(part.member.name) in memory.stems
+    return memory.table is not None and not (is_loose_twin and memory.parent is None)
+
+
+def _load_of(route: Route, whole: Load) -> Load:
+    part = route.part
+    load = replace(whole, feed=route.feed, table_name=route.table, part=part.outline.name or None)
+    if part.member is None:
+        return load
+    dated = date_in(part.member.name) or whole.dated
+    return replace(load, member=part.member.name, digest=part.member.sha256, dated=dated)
+
+
+def _numbered(load: Load, sink: Sink) -> Load:
+    """A file that was held keeps its id, and so its place among its feed's deliveries."""
+    return load if load.id else sink.number(load)
+
+
+def _with_remarks(table: TableResult, remarks: Sequence[str]) -> TableResult:
+    if not remarks:
+        return table
+    return replace(table, load=table.load.remarked(sentence_of(remarks)))
+
+
+def _held_file(job: Job, found: Scan, held: Held) -> TableResult:
+    findings = after_first_pass(main_part(found.parts)) if found.parts else TableProfile(dialect=found.dialect)
+    return TableResult(job.whole_load().held(held, findings.rejects.count), findings)
+
+
+def _held_part(job: Job, found: Scan, culprit: HeldPart) -> TableResult:
+    route, held = culprit.route, culprit.held
+    if len(found.parts) > 1 or route.feed != job.delivery.feed:
+        called = route.part.member.name if route.part.member else route.part.outline.name or route.table
+        held = Held(f"In the file's table {quoted(called)}, of [feeds.{route.feed}]: {held}", held.setting)
+    load = replace(job.whole_load(), feed=route.feed, table_name=route.table)
+    return TableResult(load.held(held, culprit.findings.rejects.count), culprit.findings)
+
+
+def _has_learnt_since(family: Family, sink: Sink) -> bool:
+    now = sink.session.ledger.family(family.feed)
+    return _spellings(now) != _spellings(family.memories)
+
+
+def _spellings(memories: Mapping[str, Memory]) -> dict[str, object]:
+    return {feed: memory.spellings for feed, memory in memories.items()}

@@ -2,30 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from dropload.column_types import Kind
 from dropload.rejects import Rejects
 
+if TYPE_CHECKING:
+    from dropload.recipe import Dialect
+
 FORMAT_VERSION = 1
-
-Kind = Literal[
-    "empty", "integer", "decimal", "float", "boolean", "date", "time", "timestamp", "timestamp_offset", "text"
-]
-NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "float")
-MOMENTS: tuple[Kind, ...] = ("date", "timestamp", "timestamp_offset")
-
-
-@dataclass(frozen=True)
-class ColumnType:
-    kind: Kind
-    digits: int = 0  # before the decimal mark
-    scale: int = 0  # after it
-    length: int = 0  # of the longest text, in UTF-16 units
-    currency: str | None = None
-
-    def __str__(self) -> str:
-        return f"decimal({self.digits + self.scale},{self.scale})" if self.kind == "decimal" else self.kind
 
 
 @dataclass(frozen=True)
@@ -40,22 +27,12 @@ class Drift:
         return f"{self.column} {self.change}: {self.detail}"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Source:
     path: str
     size: int
     sha256: str | None = None
     format: str | None = None
-
-
-@dataclass(frozen=True)
-class Dialect:
-    encoding: str = "utf-8"
-    delimiter: str | None = None
-    quote: str | None = None
-    escape: str | None = None
-    widths: tuple[int, ...] | None = None  # of a fixed-width file's columns, but for the last
-    gutters: bool = False  # whether a space must stand between such columns
 
 
 @dataclass
@@ -65,7 +42,7 @@ class Skipped:
     reason: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layout:
     sheet: str | None = None
     header_lines: list[int] = field(default_factory=list)
@@ -74,8 +51,11 @@ class Layout:
     skipped: list[Skipped] = field(default_factory=list)
     skipped_lines: dict[str, int] = field(default_factory=dict)
 
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "skipped": [dict(vars(lines)) for lines in self.skipped]}
 
-@dataclass
+
+@dataclass(frozen=True)
 class Column:
     position: int | None
     header: str | None
@@ -89,34 +69,32 @@ class Column:
     evidence: str | None = None
 
 
-@dataclass
-class Profile:
-    source: Source
-    status: str = "read"
-    message: str = ""
+@dataclass(frozen=True)
+class TableProfile:
+    """One table of the file."""
+
+    name: str | None = None  # what the file calls it
+    member: str | None = None
     feed: str | None = None
     table: str | None = None
     load_id: int | None = None
     dialect: Dialect | None = None
-    layouts: list[Layout] = field(default_factory=list)  # one for each sheet that loads
-    columns: list[Column] = field(default_factory=list)
+    layouts: Sequence[Layout] = ()  # one for each sheet that loads
+    columns: Sequence[Column] = ()
     rows_loaded: int = 0
     rejects: Rejects = field(default_factory=Rejects)
-    drift: list[Drift] = field(default_factory=list)
-    evidence: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # about what was left out, and is neither noise nor a reject
+    drift: Sequence[Drift] = ()
+    evidence: Sequence[str] = ()
+    # For `inspect`, and not stored:
+    samples: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the first cells of each column
+    excerpt: Mapping[int, str] = field(default_factory=dict)  # the lines at the table's start and end, by number
 
     def to_dict(self) -> dict[str, Any]:
-        layouts = [
-            {**vars(layout), "skipped": [dict(vars(lines)) for lines in layout.skipped]}
-            for layout in self.layouts or [Layout()]
-        ]
+        layouts = [layout.to_dict() for layout in self.layouts or [Layout()]]
         dialect = self.dialect and {**asdict(self.dialect), "widths": list(self.dialect.widths or ()) or None}
         return {
-            "format_version": FORMAT_VERSION,
-            "source": asdict(self.source),
-            "status": self.status,
-            "message": self.message,
+            "name": self.name,
+            "member": self.member,
             "feed": self.feed,
             "table": self.table,
             "load_id": self.load_id,
@@ -128,5 +106,29 @@ class Profile:
             "first_rejects": [dict(vars(reject)) for reject in self.rejects.first],
             "drift": [asdict(drift) for drift in self.drift],
             "evidence": list(self.evidence),
+        }
+
+
+@dataclass(frozen=True)
+class Profile:
+    source: Source
+    status: str
+    message: str
+    tables: Sequence[TableProfile]  # never empty; the main one first
+    remarks: Sequence[str] = ()  # about what was left out, and is neither noise nor a reject
+
+    @property
+    def rejects(self) -> Rejects:
+        return Rejects.of(table.rejects for table in self.tables)
+
+    def to_dict(self) -> dict[str, Any]:
+        main, *more = (table.to_dict() for table in self.tables)
+        return {
+            "format_version": FORMAT_VERSION,
+            "source": asdict(self.source),
+            "status": self.status,
+            "message": self.message,
+            **main,
             "remarks": list(self.remarks),
+            "more_tables": more,
         }

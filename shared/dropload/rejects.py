@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -34,6 +35,16 @@ class Rejects:
         self.first: list[Reject] = []
         self._spool = SpooledTemporaryFile(max_size=16 * limits.MB)  # noqa: SIM115
         finalize(self, self._spool.close)
+
+    @classmethod
+    def of(cls, collections: Iterable[Rejects]) -> Rejects:
+        """A new collection with the rejects of all these."""
+        joined = cls()
+        for rejects in collections:
+            joined.count += rejects.count
+            joined.first = [*joined.first, *rejects.first][:_FIRST_REJECTS]
+            shutil.copyfileobj(rejects.jsonl(), joined._spool)
+        return joined
 
     def add(self, reject: Reject) -> None:
         self.count += 1

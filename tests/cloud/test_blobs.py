@@ -9,8 +9,7 @@ import polars as pl
 import pytest
 from azure.storage.blob import BlobProperties
 
-from dropload import Failure, identity, limits
-from dropload.database import ledger
+from dropload import Failure, identity, ledger, limits
 from dropload.errors import Transient
 from dropload.operations import overview
 from dropload.storage import blobs

@@ -167,6 +167,6 @@ def test_the_back_off_outlasts_a_serverless_database_waking():
 
 def test_a_ledger_from_a_newer_release_is_left_alone(site):
     site.drop("orders.csv", orders([1]))
-    site.sql("UPDATE dropload_format SET version = 2")
+    site.sql("UPDATE dropload_format SET version = version + 1")
     result = site.cli("load", site.landing)
     assert (result.exit_code, "newer release" in result.stderr) == (1, True)

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from dropload import Failure, Held, UsageError, identity
+from dropload.backends.connection_string import Login
 from dropload.database import Database
-from dropload.database.connection_string import Login
 from dropload.errors import Transient
 from support.site import EXAMPLES, cli, orders
 
@@ -91,7 +91,7 @@ def test_the_portals_ado_net_string():
     )
     assert (login.timeout, login.by_identity) == (45, False)
     assert login.odbc(DRIVERS) == (
-        "driver={ODBC Driver 18 for SQL Server};encrypt=yes;app=dropload;server=tcp:sql.invalid,1433;"
+        "driver={ODBC Driver 18 for SQL Server};encrypt=yes;app=dropload;usefmtonly=yes;server=tcp:sql.invalid,1433;"
         'database=db;uid=me;pwd={p;w}}"d};'
         "trustservercertificate=no"
     )
@@ -125,7 +125,7 @@ def test_an_identity_signs_in_to_sql_with_a_token(pyodbc, monkeypatch, keys, cli
     monkeypatch.setattr(identity, "credential", credential)
     monkeypatch.setattr(pyodbc, "connect", connect)
     monkeypatch.setattr(pyodbc, "drivers", lambda: DRIVERS)
-    with pytest.raises(Failure, match="Login failed"), Database(f"{SERVER}Database=db;{keys}").reading():
+    with pytest.raises(Failure, match="Login failed"), Database(f"{SERVER}Database=db;{keys}").viewing():
         pass
     assert (asked["client_id"], asked["scope"]) == (client_id, "https://database.windows.net/.default")
     assert asked["attrs_before"] == {1256: b"\x06\0\0\0t\0o\0k\0"}

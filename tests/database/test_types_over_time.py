@@ -1,3 +1,4 @@
+import json
 import random
 from decimal import Decimal as D
 
@@ -135,7 +136,8 @@ def test_a_held_file_is_tried_again_once_the_feed_has_learnt(site, open_value, p
     assert site.drop("t_1.csv", f"id|v\n1|{open_value}\n").status == "held"
     site.put("t_2.csv", f"id|v\n2|{proof}\n")
     result = site.cli("load", site.landing, "--json")
-    assert (result.exit_code, result.stdout.count("\n"), result.stdout.count('"loaded"')) == (0, 2, 2)
+    statuses = [json.loads(line)["status"] for line in result.stdout.splitlines()]
+    assert (result.exit_code, result.stdout.count("\n"), statuses) == (0, 2, ["loaded"] * 2)
     site.drop("t_3.csv", f"id|v\n3|{open_value}\n")
     assert column(site)[::2] == [stored, stored]
     assert (site.profile("t_1.csv")["status"], site.cli("status").exit_code) == ("loaded", 0)

@@ -19,6 +19,11 @@ def test_undo_removes_a_load_and_a_folder_run_does_not_revive_it(site):
     assert site.load(site.landing / "orders_2.csv")[0].status == "loaded"
 
 
+def test_a_new_time_stamp_does_not_revive_it(site):
+    site.cli("undo", site.drop("orders.csv", A).load_id, "--yes")
+    assert (site.drop("orders.csv", A).status, site.values("orders", "id")) == ("ignored", [])
+
+
 def test_undo_restores_the_last_replaced_version_and_says_when_it_cannot(site):
     _, second, third = (site.drop("orders.csv", content).load_id for content in (A, B, C))
     assert "restores the 5 rows" in site.cli("undo", third, "--yes").stdout

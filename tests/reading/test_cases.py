@@ -20,7 +20,7 @@ def test_case(path):
             dropload.read(path)
         return
     reading = dropload.read(path)
-    columns = [column for column in reading.profile.columns if column.position]
+    columns = [column for column in reading.profile.tables[0].columns if column.position]
     rows = reading.frame.select(column.name for column in columns).rows()
     assert [column.header for column in columns] == expected["columns"]
     assert [[str(cell) if isinstance(cell, date) else cell for cell in row] for row in rows] == expected["rows"]

@@ -132,7 +132,7 @@ def test_first_accent_comes_late(read, monkeypatch, encoding):
     monkeypatch.setattr(limits, "BLOCK_BYTES", 100_000)
     reading = read(("id,name\n" + "1,plain\n" * 100_000 + "2,Crème brûlée\n").encode(encoding))
     assert reading.frame["name"][-1] == "Crème brûlée"
-    assert reading.profile.dialect.encoding == encoding
+    assert reading.profile.tables[0].dialect.encoding == encoding
 
 
 def test_a_line_that_does_not_decode_is_a_reject(read):

@@ -86,7 +86,7 @@ K-14   Small latch            6.20     7
 def test_sqlcmd(read):
     reading = read(SQLCMD)
     assert reading.frame.select("id", "name").rows() == [(1, "Brass hinge"), (2, "Latch")]
-    assert reading.profile.columns[2].type == "timestamp"
+    assert reading.profile.tables[0].columns[2].type == "timestamp"
     with pytest.raises(Held, match="count of 3"):
         read(SQLCMD.replace("(2 rows", "(3 rows"))
 

@@ -245,13 +245,13 @@ def test_one_column_with_titles_and_a_footer(read):
 def test_very_many_titles_and_empty_rows(read):
     reading = read("A line of prose about the file.\n" * 300 + TABLE + ",,,\n" * 200_000)
     assert_clean(reading)
-    assert reading.profile.layouts[0].skipped_lines == {"title": 300, "empty": 200_000}
+    assert reading.profile.tables[0].layouts[0].skipped_lines == {"title": 300, "empty": 200_000}
 
 
 def test_margins(read):
     reading = read(",,,,,,\n" + "".join(f",,{line.strip()},\n" for line in [HEADER, *BODY]))
     assert_clean(reading)
-    assert [column.position for column in reading.profile.columns] == [1, 2, 3, 4]
+    assert [column.position for column in reading.profile.tables[0].columns] == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("pad", ["", ",,,"])
@@ -263,7 +263,7 @@ def test_sections_and_subtotals(read, pad):
         list(zip(SKUS, ["North", "North", "South", "South"], strict=True)),
         [],
     )
-    assert reading.profile.columns[-1].position is None
+    assert reading.profile.tables[0].columns[-1].position is None
 
 
 def test_sections_that_each_repeat_the_header(read):
@@ -323,7 +323,6 @@ SECOND = "\ndepot,opened,staff\nNorth,2020-01-05,4\nSouth,2021-03-09,7\nEast,201
         SECOND[1:],
         "\nDepots\n" + SECOND,
         "\nid,depot,staff,rent\n1,North,4,9.5\n2,South,7,8.5\n3,East,2,7.5\n",
-        "sku,item,price,qty\nK-15,Nut,0.10,3\n",
     ],
 )
 def test_two_tables_hold_until_one_is_picked(read, second):
@@ -331,6 +330,11 @@ def test_two_tables_hold_until_one_is_picked(read, second):
         read(TABLE + second)
     assert_clean(read(TABLE + second, table_number=1))
     assert read(TABLE + second, table_number=2).frame.columns in [line.split(",") for line in second.splitlines()]
+
+
+def test_the_same_headers_in_another_order_go_on_with_the_table(read):
+    frame = read(TABLE + "sku,item,price,qty\nK-15,Nut,0.10,3\n").frame
+    assert (frame.height, frame["qty"][-1]) == (len(BODY) + 1, 3)
 
 
 def test_a_second_table_far_down(read):

@@ -139,7 +139,7 @@ def test_a_generated_table_reads_back_equal(read, seed):
         rejected,
     )
     assert_every_line_is_accounted_for_once(
-        reading, len(content.decode(reading.profile.dialect.encoding).encode().splitlines())
+        reading, len(content.decode(reading.profile.tables[0].dialect.encoding).encode().splitlines())
     )
 
 
@@ -193,7 +193,7 @@ TOKENS = [
 def test_any_bytes_give_a_reading_or_a_hold(read, content):
     with suppress(Held):
         reading = read(content)
-        assert reading.frame.height == reading.profile.rows_loaded
+        assert reading.frame.height == reading.profile.tables[0].rows_loaded
 
 
 GRID = st.lists(

@@ -12,7 +12,7 @@ def column(read):
     def read_column(cells, header="v", delimiter="\t", name="file.csv", above="", **keys):
         lines = [f"n{delimiter}{header}", *(f'{n}{delimiter}"{cell}"' for n, cell in enumerate(cells, 1))]
         reading = read(above + "\n".join(lines) + "\n", name, **keys)
-        return reading.profile.columns[1], reading.frame[:, 1].to_list()
+        return reading.profile.tables[0].columns[1], reading.frame[:, 1].to_list()
 
     return read_column
 
@@ -170,10 +170,10 @@ def test_timestamps_with_offsets(column):
 def test_every_row_counts(read, monkeypatch):
     monkeypatch.setattr(limits, "BLOCK_BYTES", 20_000)
     reading = read("a,b,c,d\n" + "1,1,1,03/04/2027\n" * 9000 + "2.625,007,x,25/04/2027\n")
-    assert [column.type for column in reading.profile.columns] == ["decimal", "text", "text", "date"]
+    assert [column.type for column in reading.profile.tables[0].columns] == ["decimal", "text", "text", "date"]
     assert reading.frame.row(0) == (1, "1", "1", date(2027, 4, 3))
     assert reading.frame["a"][-1] == D("2.625")
-    assert reading.profile.columns[2].evidence == "text because of 'x' on line 9002"
+    assert reading.profile.tables[0].columns[2].evidence == "text because of 'x' on line 9002"
 
 
 def test_the_profile_keeps_the_currency_and_counts_nulls(column):

@@ -182,7 +182,7 @@ def test_sheets_with_the_same_header_load_together(read):
     reading = read(
         xlsx(Jan=STOCK, Feb=[("February",), ("QTY", "SKU"), (1.5, "K-20"), ("#REF!", "K-21")], Mar=STOCK[:1])
     )
-    assert reading.frame.rows() == [*STOCK[1:], ("K-20", D("1.5"))]
+    assert reading.frame.rows() == [*((*row, "Jan") for row in STOCK[1:]), ("K-20", D("1.5"), "Feb")]
     assert [(reject.sheet, reject.line) for reject in reading.rejects] == [("Feb", 4)]
 
 

@@ -86,14 +86,14 @@ def load(
     paths: tuple[str, ...], recursive: bool, force: bool, as_json: bool, watch: bool, interval: float, **where: Any
 ) -> None:
     """Load files, folders or az://container/prefix."""
-    from dropload.cli import loads
+    from dropload.cli import outcomes
 
     if watch and force:
         raise UsageError("--watch takes no --force.")
     if watch:
-        loads.keep_watch(_places(**where), paths, recursive, interval, as_json)
+        outcomes.keep_watch(_places(**where), paths, recursive, interval, as_json)
     else:
-        sys.exit(loads.load_once(_places(**where), paths, recursive, force, as_json))
+        sys.exit(outcomes.load_once(_places(**where), paths, recursive, force, as_json))
 
 
 @main.command()
@@ -107,7 +107,7 @@ def inspect(file: str, as_json: bool, **where: Any) -> None:
     from dropload.cli.inspections import show_inspection
     from dropload.operations import inspection
 
-    found = inspection.inspect(_places(**where).wake(), file, with_lines=not as_json)
+    found = inspection.inspect(_places(**where).wake(), file)
     if as_json:
         click.echo(json.dumps(found.profile.to_dict(), indent=2))
     else:
@@ -128,11 +128,11 @@ def inspect(file: str, as_json: bool, **where: Any) -> None:
 @feed_option
 @click.option("--verbatim", is_flag=True, help="In CSV, leave text that a spreadsheet would run as a formula.")
 def clean(file: Path, output: Path, verbatim: bool, **where: Any) -> None:
-    """Write a file's clean, typed rows to a new file."""
-    from dropload.cli.loads import show_cleaned
+    """Write a file's clean, typed rows to a new file, and each further table's beside it."""
+    from dropload.cli.outcomes import show_cleaned
     from dropload.operations import cleaning
 
-    show_cleaned(output, *cleaning.clean(file, output, _places(**where).settings_for(file), verbatim))
+    show_cleaned(*cleaning.clean(file, output, _places(**where).family_for(file), verbatim))
 
 
 @main.command()
@@ -141,7 +141,7 @@ def clean(file: Path, output: Path, verbatim: bool, **where: Any) -> None:
 @click.option("--profiles", metavar="FOLDER", help="Where profiles are, if `load` was told.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def undo(load_id: int, yes: bool, **where: Any) -> None:
-    """Remove a load's rows and restore those that it replaced."""
+    """Remove a delivery's rows from all its tables, and restore those that it replaced."""
     from dropload.cli.terminal import printable
     from dropload.operations import undo as undoing
 
@@ -163,8 +163,8 @@ def status(as_json: bool, **where: Any) -> None:
     from dropload.operations.overview import overview
 
     places = _places(**where).wake()
-    with places.database.reading() as ledger:
-        state = overview(ledger, places.feeds(places.has_account))
+    with places.database.viewing() as session:
+        state = overview(session.ledger, places.feeds(places.has_account))
     if as_json:
         click.echo(json.dumps(state.to_dict(), indent=2))
     else:
@@ -183,8 +183,8 @@ def report(output: Path, **where: Any) -> None:
     from dropload.operations.report import report as page
 
     places = _places(**where).wake()
-    with places.database.reading() as ledger:
-        output.write_text(page(ledger, places.feeds(places.has_account)), "utf-8", "backslashreplace")
+    with places.database.viewing() as session:
+        output.write_text(page(session.ledger, places.feeds(places.has_account)), "utf-8", "backslashreplace")
     click.echo(f"Wrote {output}.")
 
 
@@ -221,7 +221,7 @@ def reprocess(
     request = Request.parse(json.dumps({"path": path.removeprefix(f"{AZURE}{LANDING}"), **days, **keys}).encode())
     places = _places(db)
     if dry_run:
-        paths = list(files_of(request, places.loader(LANDING)))
+        paths = list(files_of(request, places.intake(LANDING)))
         click.echo(
             "".join(f"{printable(file)}\n" for file in paths) + f"Would send {request.to_json()}: {len(paths):,} files."
         )

@@ -8,7 +8,7 @@ import click
 
 from dropload.cli.terminal import COLOURS, console, counted, printable, table
 from dropload.operations.checks import Finding
-from dropload.operations.overview import Overview, drift_of, next_step
+from dropload.operations.overview import Overview, next_step
 
 
 def show_overview(state: Overview) -> None:
@@ -18,11 +18,11 @@ def show_overview(state: Overview) -> None:
     for entry in state.unsettled + state.notable:
         click.echo(
             click.style(f"{entry.status:<7}", fg=COLOURS[entry.status])
-            + printable(f"{entry.path} (load {entry.id}, feed {entry.feed})")
+            + printable(f"{entry.delivery.path} (load {entry.id}, feed {entry.feed})")
         )
         if entry.status == "loaded":
             notes = [counted(entry.rows_rejected, "row") + " rejected"] * bool(entry.rows_rejected) + [
-                f"drift: {d}" for d in drift_of(entry)
+                f"drift: {d}" for d in entry.drift
             ]
         else:
             notes = [entry.message]

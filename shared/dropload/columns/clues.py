@@ -10,7 +10,7 @@ from functools import cached_property
 
 from dropload.columns.tally import Tally
 from dropload.spelling import DateForm, NumberForm, WordForm
-from dropload.spelling.dates import MONTH_NAME, MONTHS, days_in, readings
+from dropload.spelling.dates import MONTH_NAME, MONTHS, days_in, possible_days
 
 _YEAR = "(?<![0-9])(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
 _MONTHS_IN_TEXT = [
@@ -37,23 +37,21 @@ class Clues:
     delimiter: str | None
     feed_orders: frozenset[str] = frozenset()
     feed_marks: frozenset[str] = frozenset()
+    tallies_beside: Sequence[Tally] = ()  # of the file's other tables
 
     @cached_property
     def orders(self) -> frozenset[str]:
-        """The orders that the file's own dates prove."""
-        return frozenset(
-            proof for tally in self.tallies if _is_all(tally, DateForm) for proof in proofs(tally.forms, DateForm)
-        )
+        """The orders that the table's own dates prove or, if they prove none, the other tables'."""
+        return _proved_orders(self.tallies) or _proved_orders(self.tallies_beside)
 
     @cached_property
     def marks(self) -> frozenset[str]:
-        written = [tally for tally in self.tallies if _is_all(tally, NumberForm) and not tally.stored_as_numbers]
-        return frozenset(proof for tally in written for proof in proofs(tally.forms, NumberForm))
+        return _proved_marks(self.tallies) or _proved_marks(self.tallies_beside)
 
     def date_order(self, tally: Tally, forms: Sequence[DateForm]) -> Choice | None:
         if len(self.orders) == 1:
             return Choice(min(self.orders), "the file's other dates")
-        days = [found for cell in tally.samples if "dmy" in (found := readings(cell)) and "mdy" in found]
+        days = [found for cell in tally.samples if "dmy" in (found := possible_days(cell)) and "mdy" in found]
         if len(matching := self._orders_matching_titles(days)) == 1:
             return Choice(matching.pop(), "a date in the title or path")
         if all("." in form.pieces[1] for form in forms if form.order == "open"):
@@ -106,6 +104,16 @@ class Clues:
 
 def proofs(forms: Iterable[object], family: type[DateForm] | type[NumberForm]) -> set[str]:
     return {form.proves for form in forms if isinstance(form, family) and form.proves}
+
+
+def _proved_orders(tallies: Sequence[Tally]) -> frozenset[str]:
+    dates = [tally for tally in tallies if _is_all(tally, DateForm)]
+    return frozenset(proof for tally in dates for proof in proofs(tally.forms, DateForm))
+
+
+def _proved_marks(tallies: Sequence[Tally]) -> frozenset[str]:
+    written = [tally for tally in tallies if _is_all(tally, NumberForm) and not tally.stored_as_numbers]
+    return frozenset(proof for tally in written for proof in proofs(tally.forms, NumberForm))
 
 
 def _is_all(tally: Tally, family: type) -> bool:

@@ -8,8 +8,8 @@ from datetime import date
 import polars as pl
 
 from dropload import limits
+from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.interpret import Interpretation
-from dropload.profile import NUMBERS, ColumnType
 from dropload.spelling import DateForm, Form, NumberForm
 from dropload.spelling.dates import LAST_SHORT_YEAR, MONTHS, ORDINAL, WEEKDAY, ZONE
 from dropload.spelling.numbers import FULL_WIDTH, MINUS
@@ -37,61 +37,65 @@ def dtype_of(column: ColumnType) -> pl.DataType:
     )
 
 
-def values(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
+def values(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -> pl.Expr:
     """Null where a cell is blank, stands for no value, or cannot be the target type without loss."""
     if target.kind == "text":
-        return cells.str.replace(whole([WRAPPED_CODE]), "$1").replace("", None) if reading.unwraps else cells
+        return cells.str.replace(whole([WRAPPED_CODE]), "$1").replace("", None) if interpretation.unwraps else cells
     if target.kind == "boolean":
         words = dict.fromkeys(TRUE, True) | dict.fromkeys(FALSE, False)
-        if reading.has_strays or reading.nulls:
+        if interpretation.has_strays or interpretation.nulls:
             return cells.str.to_lowercase().replace_strict(words, default=None, return_dtype=pl.Boolean)
         return cells.str.len_bytes() == len("true")
-    if not reading.forms:
+    if not interpretation.forms:
         return pl.when(pl.lit(False)).then(cells).cast(dtype_of(target))
     if target.kind in NUMBERS:
-        return _numbers(_only(cells, reading.forms) if reading.has_strays or reading.nulls else cells, reading, target)
-    return _moments(cells, reading, target)
+        return _numbers(
+            _only(cells, interpretation.forms) if interpretation.has_strays or interpretation.nulls else cells,
+            interpretation,
+            target,
+        )
+    return _moments(cells, interpretation, target)
 
 
-def may_fail(reading: Interpretation, target: ColumnType) -> bool:
+def may_fail(interpretation: Interpretation, target: ColumnType) -> bool:
     """Whether `values` can give null for a cell that has a value."""
     if target.kind in NUMBERS:
-        return reading.has_strays or _may_not_fit(reading, target)
-    narrows = reading.type.kind == "timestamp" and target.kind == "date"
-    unchecked_day = reading.choice == "ymd" or any(isinstance(form, NumberForm) for form in reading.forms)
-    return target.kind != "text" and (reading.has_strays or narrows or unchecked_day)
+        return interpretation.has_strays or _may_not_fit(interpretation, target)
+    narrows = interpretation.type.kind == "timestamp" and target.kind == "date"
+    unchecked_day = interpretation.choice == "ymd" or any(isinstance(form, NumberForm) for form in interpretation.forms)
+    return target.kind != "text" and (interpretation.has_strays or narrows or unchecked_day)
 
 
 def _only(cells: pl.Expr, forms: tuple[Form, ...] | list[Form]) -> pl.Expr:
     return pl.when(cells.str.contains(whole(form.pattern for form in forms))).then(cells)
 
 
-def _may_not_fit(reading: Interpretation, target: ColumnType) -> bool:
-    digits, scale = reading.type.digits, reading.type.scale
+def _may_not_fit(interpretation: Interpretation, target: ColumnType) -> bool:
+    digits, scale = interpretation.type.digits, interpretation.type.scale
     if target.kind == "float":
         return any(
             isinstance(form, NumberForm) and not form.exponent and form.digits + form.scale > limits.FLOAT_DIGITS
-            for form in reading.forms
+            for form in interpretation.forms
         )
     return (
         digits > target.digits or scale > target.scale or (digits > limits.INTEGER_DIGITS and target.kind == "integer")
     )
 
 
-def _numbers(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
-    forms = [form for form in reading.forms if isinstance(form, NumberForm)]
-    text = _undressed(cells, forms, reading.choice or ".")
+def _numbers(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -> pl.Expr:
+    forms = [form for form in interpretation.forms if isinstance(form, NumberForm)]
+    text = _undressed(cells, forms, interpretation.choice or ".")
     has_exponents = any(form.exponent or form.unit == "%" for form in forms)
     if target.kind == "float":
-        return (pl.when(~_too_long_for_a_float(text)).then(text) if _may_not_fit(reading, target) else text).cast(
-            pl.Float64, strict=False
-        )
-    if _may_not_fit(reading, target):
-        if has_exponents and reading.type.scale < limits.DECIMAL_DIGITS:
-            text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, reading.type.scale), strict=False).cast(pl.String)
+        return (
+            pl.when(~_too_long_for_a_float(text)).then(text) if _may_not_fit(interpretation, target) else text
+        ).cast(pl.Float64, strict=False)
+    if _may_not_fit(interpretation, target):
+        if has_exponents and interpretation.type.scale < limits.DECIMAL_DIGITS:
+            text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, interpretation.type.scale), strict=False).cast(pl.String)
         fits = rf"^-?0*[0-9]{{0,{target.digits}}}(?:\.[0-9]{{0,{target.scale}}}0*)?$"
         text = pl.when(text.str.contains(fits)).then(text)
-    if target.kind == "integer" and (reading.type.scale or has_exponents):
+    if target.kind == "integer" and (interpretation.type.scale or has_exponents):
         text = text.cast(pl.Decimal(limits.DECIMAL_DIGITS, 0), strict=False)
     return text.cast(dtype_of(target), strict=False)
 
@@ -125,18 +129,18 @@ def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
     return cells
 
 
-def _moments(cells: pl.Expr, reading: Interpretation, target: ColumnType) -> pl.Expr:
+def _moments(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -> pl.Expr:
     alike: dict[str, list[Form]] = defaultdict(list)
-    for form in reading.forms:
+    for form in interpretation.forms:
         if isinstance(form, DateForm):
-            alike[form.format(reading.choice or "dmy")].append(form)
+            alike[form.format(interpretation.choice or "dmy")].append(form)
         elif isinstance(form, NumberForm):
             alike["%Y%m%d" if form.style == "date-like" else "serial"].append(form)
-    is_mixed = len(alike) > 1 or reading.has_strays or bool(reading.nulls)
+    is_mixed = len(alike) > 1 or interpretation.has_strays or bool(interpretation.nulls)
     parsed = [_parsed(_only(cells, forms) if is_mixed else cells, layout, forms) for layout, forms in alike.items()]
     if target.kind == "time":
         return pl.coalesce(parsed)
-    if reading.type.kind == "date":
+    if interpretation.type.kind == "date":
         return pl.coalesce(parsed).cast(dtype_of(target))
     moment = pl.coalesce([part.cast(pl.Datetime("us")) for part in parsed])
     if target.kind == "date":

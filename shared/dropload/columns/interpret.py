@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dropload import limits
+from dropload.column_types import MOMENTS, NUMBERS, ColumnType, Kind
 from dropload.columns.clues import Choice, Clues, proofs
 from dropload.columns.tally import Example, Tally
 from dropload.errors import Held, quoted
-from dropload.profile import MOMENTS, NUMBERS, ColumnType, Kind
 from dropload.spelling import DateForm, Form, NumberForm, WordForm
-from dropload.spelling.dates import readings
+from dropload.spelling.dates import possible_days
 from dropload.spelling.patterns import GAPS
 
 _CODE_NAME = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|key|sku|zip|phone|tel|fax|mobile|account|invoice|order)$")
@@ -21,7 +21,7 @@ _AMOUNT_NAME = re.compile(r"amount|price|total|qty|value|count|sales|cost|popula
 
 
 @dataclass(frozen=True)
-class Question:
+class Subject:
     """A column, and what is fixed about it beforehand."""
 
     name: str
@@ -42,7 +42,7 @@ class Interpretation:
     evidence: str | None = None
 
 
-def interpret(column: Question, clues: Clues, wanted: Kind | None = None) -> Interpretation:
+def interpret(column: Subject, clues: Clues, wanted: Kind | None = None) -> Interpretation:
     """Read the column as what it looks like or, where a table already has it, as the kind that is wanted."""
     kind = column.pinned or wanted or natural_kind(column)
     tally = column.tally
@@ -62,7 +62,7 @@ def interpret(column: Question, clues: Clues, wanted: Kind | None = None) -> Int
     return replace(found, type=replace(found.type, length=tally.length), nulls=nulls, has_strays=has_strays)
 
 
-def natural_kind(column: Question) -> Kind:
+def natural_kind(column: Subject) -> Kind:
     """The family that all cells belong to. Numbers are "decimal" here, until their mark is known."""
     tally = column.tally
     values = [form for form in tally.forms if _family(form) not in ("null", "error")]
@@ -83,7 +83,7 @@ def natural_kind(column: Question) -> Kind:
     return next((kind for kind in ("boolean", "time", *MOMENTS) if kinds == {kind}), "text")
 
 
-def _kind_of_numbers(column: Question, forms: list[NumberForm]) -> Kind:
+def _kind_of_numbers(column: Subject, forms: list[NumberForm]) -> Kind:
     styles = {form.style for form in forms}
     units = {form.unit for form in forms} - {None}
     named_as_code = _CODE_NAME.search(column.name)
@@ -99,7 +99,7 @@ def _kind_of_numbers(column: Question, forms: list[NumberForm]) -> Kind:
     return "text" if is_code or is_mixed else "decimal"
 
 
-def _numbers(column: Question, clues: Clues, kind: Kind, is_free: bool) -> Interpretation:
+def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interpretation:
     examples = {form: example for form, example in column.tally.forms.items() if isinstance(form, NumberForm)}
     if not column.pinned:
         examples = {form: example for form, example in examples.items() if form.style != "zero-padded"}
@@ -130,7 +130,7 @@ def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
     return "text" if is_id or digits + scale > limits.DECIMAL_DIGITS else "decimal"
 
 
-def _refuse_day_serials(column: Question, kind: Kind, forms: list[NumberForm]) -> None:
+def _refuse_day_serials(column: Subject, kind: Kind, forms: list[NumberForm]) -> None:
     samples = column.tally.samples
     if (
         kind == "integer"
@@ -149,7 +149,7 @@ def _mark_proofs(tally: Tally, forms: list[NumberForm]) -> set[str]:
     return proofs(forms, NumberForm) | ({"."} if tally.stored_as_numbers else set())
 
 
-def _decimal_mark(column: Question, examples: Mapping[NumberForm, Example], clues: Clues) -> Choice | None:
+def _decimal_mark(column: Subject, examples: Mapping[NumberForm, Example], clues: Clues) -> Choice | None:
     """None where no number depends on it."""
     proved = _mark_proofs(column.tally, list(examples))
     open_forms = [form for form in examples if form.style == "open"]
@@ -173,7 +173,7 @@ def _decimal_mark(column: Question, examples: Mapping[NumberForm, Example], clue
     )
 
 
-def _dates(column: Question, clues: Clues, kind: Kind) -> Interpretation:
+def _dates(column: Subject, clues: Clues, kind: Kind) -> Interpretation:
     tally = column.tally
     family = ("date", "timestamp") if kind in ("date", "timestamp") else (kind,)
     examples = {
@@ -194,7 +194,7 @@ def _is_a_day(form: NumberForm, serials_too: bool) -> bool:
     return form.style == "date-like" or (serials_too and form == NumberForm("plain") and form.digits <= 5)
 
 
-def _date_order(column: Question, examples: Mapping[DateForm, Example], clues: Clues) -> Choice | None:
+def _date_order(column: Subject, examples: Mapping[DateForm, Example], clues: Clues) -> Choice | None:
     """None where no date depends on it."""
     ordered = [form for form in examples if form.order]
     if not ordered:
@@ -223,7 +223,7 @@ def _date_order(column: Question, examples: Mapping[DateForm, Example], clues: C
 
 def _reads_better_year_first(tally: Tally, order: str) -> bool:
     """25-03-14, 25-03-15, 25-03-20 are days of one month, or the same day in three years."""
-    days = [readings(cell) for cell in tally.samples]
+    days = [possible_days(cell) for cell in tally.samples]
     if not all("ymd" in found and order in found for found in days if found):
         return False
     years = {other: {found[other].year for found in days if found} for other in (order, "ymd")}
@@ -240,7 +240,7 @@ def _family(form: Form) -> str:
     return form.kind if isinstance(form, DateForm) else "number"
 
 
-def _why_text(column: Question) -> str | None:
+def _why_text(column: Subject) -> str | None:
     """The first line that keeps a column of values from having their type."""
     tally = column.tally
     seen = sorted((example, form) for form, example in tally.forms.items() if _family(form) not in ("null", "error"))

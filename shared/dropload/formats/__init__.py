@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from dropload import limits
 from dropload.errors import Held
-from dropload.feeds import Settings
 from dropload.formats import archives
 from dropload.formats.archives import Opener
 from dropload.formats.delimited import DelimitedSheet
@@ -17,6 +16,7 @@ from dropload.formats.html import html_sheets
 from dropload.formats.rows import Sheet
 from dropload.formats.text import Text
 from dropload.formats.workbook import workbook_sheets
+from dropload.recipe import Guide
 
 _OLE = b"\xd0\xcf\x11\xe0"
 _OTHER_FILES = {
@@ -39,8 +39,9 @@ _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|meta|div|style)\b", 
 _CONTROLS = re.compile(r"[\x02-\x08\x0e-\x19\x7f\uffff]")
 
 
-def open_sheets(open_file: Opener, settings: Settings, keep_all: bool = False) -> tuple[str, Sequence[Sheet]]:
+def open_sheets(open_file: Opener, guide: Guide, keep_all: bool = False) -> tuple[str, Sequence[Sheet]]:
     """The format's name and the file's sheets. A text file is one sheet."""
+    settings = guide.settings
     packing, open_file, head = archives.unpack(open_file)
     if head.startswith((archives.ZIP, _OLE)):
         return f"{packing}workbook", workbook_sheets(open_file, settings.sheet)

@@ -15,9 +15,9 @@ import polars as pl
 from dropload import limits
 from dropload.ahead import ahead
 from dropload.formats.lines import TextSheet, for_polars, lines_of, with_line_feeds
-from dropload.formats.records import NO_DELIMITER, splitter_for
 from dropload.formats.rows import UNCLOSED_QUOTE, UNREADABLE, Block, Row, cell_names, frame_of, merged, numbered
-from dropload.profile import Dialect
+from dropload.formats.splitter import NO_DELIMITER, splitter_for
+from dropload.recipe import Dialect
 from dropload.spelling.patterns import SPACE, literal
 
 _WIDEST_EXACT_PATTERN = 100

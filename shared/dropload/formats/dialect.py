@@ -13,9 +13,9 @@ from dropload import limits
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.fixed import cut_lines, detect_widths
-from dropload.formats.records import splitter_for
 from dropload.formats.rows import UNREADABLE, Row
-from dropload.profile import Dialect
+from dropload.formats.splitter import splitter_for
+from dropload.recipe import Dialect
 from dropload.spelling import form_of
 from dropload.spelling.looks import FIGURES, TEXT, is_rule, look_of, shape_of
 

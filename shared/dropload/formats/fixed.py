@@ -10,9 +10,9 @@ import polars as pl
 
 from dropload import limits
 from dropload.formats.lines import TextSheet, lines_of, with_line_feeds
-from dropload.formats.records import undecodable
 from dropload.formats.rows import UNREADABLE, Block, Row, cell_names, numbered
-from dropload.profile import Dialect
+from dropload.formats.splitter import undecodable
+from dropload.recipe import Dialect
 from dropload.spelling.looks import FIGURES, look_of
 from dropload.spelling.patterns import SPACE
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from dropload.formats.text import Text
-from dropload.profile import Dialect
+from dropload.recipe import Dialect
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
 

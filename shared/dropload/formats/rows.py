@@ -9,7 +9,7 @@ from typing import Protocol
 
 import polars as pl
 
-from dropload.profile import Dialect
+from dropload.recipe import Dialect
 from dropload.spelling.looks import BLANK, FIGURES, look_of
 
 LINE, LAST_LINE, TEXT = "_line", "_last_line", "_text"

@@ -12,12 +12,11 @@ from functools import partial
 import polars as pl
 import sqlalchemy as sa
 
-from dropload.database.tables import StoredTable
-from dropload.database.tsql import TSql
+from dropload.column_types import ColumnType
 from dropload.errors import DroploadError
 from dropload.operations.places import LANDING, QUEUE, Places
-from dropload.profile import ColumnType
 from dropload.storage import Container
+from dropload.tables.stored import StoredTable
 
 _BLOB_ROLE = "Create the container, and give this identity the role Storage Blob Data Contributor."
 _QUEUE_ROLE = "Create the queue, and give this identity the role Storage Queue Data Contributor."
@@ -40,7 +39,9 @@ def check(places: Places) -> Iterator[Finding]:
     yield _finding(
         "feeds", "Mend feeds.toml.", lambda: f"{len(places.feeds(on_azure).feeds)} set; the others need no settings"
     )
-    database = _finding("driver", "Mend --db or DROPLOAD_DB, or install what is missing.", partial(_driver, places))
+    database = _finding(
+        "driver", "Mend --db or DROPLOAD_DB, or install what is missing.", lambda: places.database.backend.driver()
+    )
     yield database
     if database.ok:
         remedy = "Check the server's name, its firewall rules and the login. A paused database needs a minute to wake."
@@ -55,7 +56,7 @@ def check(places: Places) -> Iterator[Finding]:
         yield _finding(
             "profiles",
             _BLOB_ROLE if on_azure else "Make the folder writable.",
-            lambda: _write(places.destination(on_azure).records.container),
+            lambda: _write(places.destination(on_azure).shelf.container),
         )
     if on_azure:
         yield _finding("landing", _BLOB_ROLE, lambda: _list(places.account.container(LANDING)))
@@ -71,30 +72,22 @@ def _finding(subject: str, remedy: str, test: Callable[[], str]) -> Finding:
         return Finding(subject, False, str(error), remedy)
 
 
-def _driver(places: Places) -> str:
-    backend = places.database.backend
-    return backend.driver() if isinstance(backend, TSql) else "SQLite is built in"
-
-
 def _connect(places: Places) -> str:
-    with places.database.reading() as ledger:
-        writer = (
-            f", {ledger.backend.writer.choose(ledger.connection)} writer" if isinstance(ledger.backend, TSql) else ""
-        )
-        return f"{ledger.backend.description}{writer}"
+    with places.database.viewing() as session:
+        return session.backend.describe(session.connection)
 
 
 def _try_a_load(places: Places) -> str:
     """Everything that a load does, on a table that is rolled back."""
     name = f"dropload_check_{uuid.uuid4().hex[:8]}"
-    with suppress(_RollBack), places.database.transaction(name) as ledger:
-        table, backend = StoredTable(ledger, name), ledger.backend
+    with suppress(_RollBack), places.database.transaction(name) as session:
+        table, backend = StoredTable(session, name), session.backend
         for length in (1, 1000):
             table.run(table.statements_to_have({"a": backend.sql_type(ColumnType("text", length=length))}))
         rows = table.sql(["a"])
-        backend.insert(ledger.connection, rows, pl.DataFrame({"a": ["x"]}), {"a": ColumnType("text")})
+        backend.insert(session.connection, rows, pl.DataFrame({"a": ["x"]}), {"a": ColumnType("text")})
         for statement in (sa.select(rows), rows.update().values(a="y"), rows.delete()):
-            ledger.connection.execute(statement).close()
+            session.connection.execute(statement).close()
         raise _RollBack
     return "can lock, create, alter, insert, select, update and delete"
 

@@ -1,129 +1,74 @@
-"""What dropload sees in a file and would do with it. Nothing changes."""
+"""What dropload sees in a file and would do with it: the pipeline itself, into a sink that writes nothing."""
 
 from __future__ import annotations
 
-import json
-import re
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from dropload.columns.periods import split_period
-from dropload.database.loading import Load
 from dropload.errors import Held, UsageError
-from dropload.formats import open_sheets
-from dropload.formats.rows import Row
-from dropload.operations.loader import own_feed
-from dropload.operations.overview import toml_key
+from dropload.jobs import Job, Wish
+from dropload.loads import Entry
+from dropload.operations.admission import NoDelivery
+from dropload.operations.pinning import entry_to_paste
 from dropload.operations.places import Places
-from dropload.pipeline import Delivery, twin_of
-from dropload.planning.deliveries import Superseded
-from dropload.planning.mapping import Stranger
-from dropload.profile import Profile, Source
-from dropload.reading import profiled
-from dropload.reading.scan import scan
+from dropload.outcomes import Outcome
+from dropload.planning.routing import Family
+from dropload.profile import Profile, Source, TableProfile
+from dropload.results import Result
+from dropload.rows.findings import after_second_pass
+from dropload.standalone import Standalone
 
-_HEAD, _TAIL, _DATA_ROWS = 60, 12, 4
+_STATUSES = {"loaded": "ready", "superseded": "ignored"}
 
 
 @dataclass(frozen=True)
-class Line:
-    number: int
-    role: str  # header, data, reject, or why it is skipped
-    text: str
-
-
-@dataclass
 class Inspection:
-    profile: Profile
-    lines: list[Line] = field(default_factory=list)
-    samples: dict[str, list[str]] = field(default_factory=dict)
-    sql: list[str] = field(default_factory=list)
-    setting: str | None = None  # that settles a hold
+    profile: Profile  # its status is ready, duplicate, held or ignored
+    statements: Sequence[str] = ()
     feeds_entry: str = ""
 
 
-def inspect(places: Places, place: str, with_lines: bool = True) -> Inspection:
+def inspect(places: Places, place: str) -> Inspection:
     target = places.target(place)
     if not target.is_file:
         raise UsageError(f"{place} is not a file.")
-    delivery = target.loader.delivery_of(next(target.files(recursive=False)))
-    try:
-        found = _rehearse(places, delivery)
-    except Stranger:
-        delivery = replace(target.loader, feed=own_feed(target.path)).delivery_of(next(target.files(recursive=False)))
-        found = _rehearse(places, delivery)
-    found.lines = _lines(delivery, found.profile) if with_lines else []
-    found.feeds_entry = _feeds_entry(found.profile, delivery, found.setting)
-    return found
+    admission, wish = target.intake.admission, Wish(revive=True)
+    with places.database.viewing() as session:
+        admitted = admission.admit(session, target.path, wish)
+        if isinstance(admitted, NoDelivery):
+            source = Source(target.path, sum(file.size for file in target.files(recursive=False)))
+            return Inspection(Profile(source, "ignored", admitted.reason, [TableProfile()]))
+        job = admission.admit_again(target.path, admitted, wish) if isinstance(admitted, Entry) else admitted
+        family = Family(job.delivery.feed, session.ledger.family(job.delivery.feed), job.feeds)
+    if isinstance(admitted, Entry):
+        return _as_it_reads(job, family, Outcome.of_seen(admitted))
+    result = target.intake.to.rehearse(job)
+    if not wish.has_made(result.entry):
+        return _as_it_reads(job, family, Outcome.of_seen(result.entry))
+    if result.entry.status in ("duplicate", "superseded"):
+        return _as_it_reads(job, family, Outcome.of(result.entry))
+    return _rehearsed(job, result)
 
 
-def _rehearse(places: Places, delivery: Delivery) -> Inspection:
-    entry, content = delivery.entry, delivery.content
-    profile = Profile(Source(entry.path, entry.size), "ready", feed=entry.feed, table=entry.table_name)
-    found = Inspection(profile)
+def _rehearsed(job: Job, result: Result) -> Inspection:
+    profile = replace(result.profile, status=_STATUSES.get(result.entry.status, result.entry.status))
+    statements = [statement for table in result.tables for statement in table.statements]
+    feed = result.entry.delivery.feed
+    return Inspection(profile, statements, entry_to_paste(profile, feed, job.feeds, result.entry.main.setting))
+
+
+def _as_it_reads(job: Job, family: Family, outcome: Outcome) -> Inspection:
+    """The pipeline stops short for a file that would change nothing. Its tables are shown all the same."""
     try:
-        with profiled(content, profile), places.database.reading() as ledger:
-            scanned = scan(content, delivery.settings, profile)
-            entry.sha256 = content.sha256
-            twin = twin_of(ledger, entry, delivery)
-            load = Load(ledger, scanned, entry, profile, force=False, is_duplicate=twin is not None)
-            found.samples = {
-                out.name: list(dict.fromkeys(out.field.question.tally.samples))[:3] for out in load.plan.outputs
-            }
-            found.sql = [] if twin else load.sql()
-            load.rehearse()
-            if twin:
-                profile.status, profile.message = "duplicate", f"The same bytes as load {twin.id}, {twin.path!r}."
-    except Superseded as superseded:
-        profile.status, profile.message = "ignored", str(superseded)
+        file, tables = Standalone(job.content, job.delivery.path, family), []
+        for route in file.routes:
+            with file.typed(route.part, route.settings) as rows:
+                deque(rows, maxlen=0)
+            tables.append(replace(after_second_pass(rows), feed=route.feed, table=route.table))
+        profile = file.profile(sorted(tables, key=lambda table: table.feed != family.feed))
     except Held as held:
-        if isinstance(held, Stranger) and delivery.may_start_feed:
-            raise
-        found.setting = held.setting
-    return found
-
-
-def _lines(delivery: Delivery, profile: Profile) -> list[Line]:
-    """The start and the end of the table, with few of its data rows and the first rejects."""
-    if not profile.layouts:
-        return []
-    layout = profile.layouts[0]
-    rows: list[Row] = []
-    with suppress(Held):
-        _, sheets = open_sheets(delivery.content.open, delivery.settings)
-        sheet = next(sheet for sheet in sheets if sheet.name == layout.sheet)
-        tail = sheet.sample(layout.last_data_line)[:_TAIL] if layout.last_data_line else []
-        rows = sheet.sample(1)[:_HEAD] + tail
-    rejects = {reject.line: reject for reject in islice(profile.rejects, 1000) if reject.sheet == layout.sheet}
-
-    def role(line: int) -> str:
-        skipped = next((lines.reason for lines in layout.skipped if lines.first_line <= line <= lines.last_line), None)
-        return "header" if line in layout.header_lines else "reject" if line in rejects else skipped or "data"
-
-    lines = {row.line: Line(row.line, role(row.line), row.text) for row in rows}
-    lines |= {line: Line(line, "reject", reject.text) for line, reject in islice(rejects.items(), 5)}
-    data = sorted(number for number, line in lines.items() if line.role == "data")
-    hidden = set(data[_DATA_ROWS:-1]) if len(data) > _DATA_ROWS + 2 else set()
-    return [lines[number] for number in sorted(lines) if number not in hidden]
-
-
-def _feeds_entry(profile: Profile, delivery: Delivery, setting: str | None) -> str:
-    feed = f"feeds.{toml_key(delivery.entry.feed)}"
-    keys: dict[str, object] = {"match": delivery.settings.match or re.sub(r"\d[\d_-]*\d|\d", "*", profile.source.path)}
-    if profile.dialect and profile.dialect.delimiter:
-        keys["delimiter"] = profile.dialect.delimiter
-    if len(profile.layouts) == 1 and profile.layouts[0].sheet:
-        keys["sheet"] = profile.layouts[0].sheet
-    text = [f"[{feed}]", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
-    text += [f"# {setting} = ...  settles the hold"] * (setting not in (None, "type", "columns"))
-    for column in profile.columns:
-        # A type is offered but not set: a pinned integer would read a later 01907 as 1907.
-        if column.header and not split_period(column.header):
-            text += ["", f"[[{feed}.columns]]", f"header = {_toml(column.header)}", f"name = {_toml(column.name)}"]
-            text += [f'# type = "{column.type}"'] * (column.type != "empty")
-    return "\n".join(text)
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        assert held.profile is not None
+        profile = held.profile
+    profile = replace(profile, status=outcome.status, message=outcome.message)
+    return Inspection(profile, (), entry_to_paste(profile, family.feed, job.feeds, None))

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import logging
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from dropload.database.ledger import Ledger, now
 from dropload.feeds import Feeds
+from dropload.ledger import Ledger, now
+from dropload.loads import Load
+from dropload.operations.pinning import toml_key
 from dropload.outcomes import log_event
-from dropload.planning.deliveries import Entry
-from dropload.profile import Drift
 
 _MOST_NOTABLE = 50
 
@@ -31,8 +30,8 @@ class FeedState:
 @dataclass(frozen=True)
 class Overview:
     feeds: list[FeedState]
-    unsettled: list[Entry]  # held, then failed
-    notable: list[Entry]  # loaded with rejects or drift, the latest first
+    unsettled: list[Load]  # held, then failed
+    notable: list[Load]  # loaded with rejects or drift, the latest first
 
     @property
     def needs_a_person(self) -> bool:
@@ -45,19 +44,19 @@ class Overview:
         return {
             "needs_a_person": self.needs_a_person,
             "feeds": feeds,
-            "files": [_file(entry) for entry in self.unsettled + self.notable],
+            "files": [_file(load) for load in self.unsettled + self.notable],
         }
 
 
 def overview(ledger: Ledger, feeds: Feeds) -> Overview:
-    unsettled = sorted(ledger.unsettled(), key=lambda entry: entry.status != "held")
+    unsettled = sorted(ledger.unsettled(), key=lambda load: load.status != "held")
     totals = {total.feed: total for total in ledger.totals()}
     states = []
     for name in sorted({*totals, *feeds.feeds}):
         settings, total = feeds.settings(name), totals.get(name)
         last = total.last_delivery if total else None
         late = settings.expect_every is not None and (last is None or now() - last > settings.expect_every)
-        held = sum(entry.feed == name for entry in unsettled)
+        held = sum(load.feed == name for load in unsettled)
         table, files, rows = (total.table, total.files, total.rows) if total else (settings.table or name, 0, 0)
         states.append(FeedState(name, table, files, rows, held, last, late))
     return Overview(
@@ -72,40 +71,29 @@ def log_late_feeds(ledger: Ledger, feeds: Feeds) -> None:
             log_event("late", logging.WARNING, feed=state.feed, table=state.table, last_delivery=last)
 
 
-def drift_of(entry: Entry) -> list[Drift]:
-    return [Drift(**change) for change in json.loads(entry.drift or "[]")]
-
-
-def next_step(entry: Entry) -> str | None:
-    again = "`dropload reprocess --only held`" if entry.address.startswith("az://") else "`dropload load` again"
-    if entry.status == "failed":
+def next_step(load: Load) -> str | None:
+    delivery = load.delivery
+    again = "`dropload reprocess --only held`" if delivery.address.startswith("az://") else "`dropload load` again"
+    give_up = f"`dropload undo {load.id}` gives up on it."
+    if load.status == "failed":
         return f"Mend the cause, then run {again}."
-    if entry.status == "held":
-        mend = (
-            f"Edit [feeds.{toml_key(entry.feed)}] in feeds.toml, then run {again}"
-            if entry.setting
-            else "Have the file sent again"
-        )
-        return f"{mend}. `dropload undo {entry.id}` gives up on it."
-    return f"See {entry.path}.rejects.jsonl among the profiles." if entry.rows_rejected else None
+    if load.status == "held" and load.setting:
+        return f"Edit [feeds.{toml_key(load.feed)}] in feeds.toml, then run {again}. {give_up}"
+    if load.status == "held":
+        return f"Have the file sent again. {give_up}"
+    return f"See {delivery.path}.rejects.jsonl among the profiles." if load.rows_rejected else None
 
 
-def toml_key(name: str) -> str:
-    return (
-        name
-        if name.isascii() and name.replace("_", "").replace("-", "").isalnum()
-        else json.dumps(name, ensure_ascii=False)
-    )
-
-
-def _file(entry: Entry) -> dict[str, Any]:
-    shared = {
-        name: getattr(entry, name) for name in ("path", "feed", "status", "rows_loaded", "rows_rejected", "message")
-    }
+def _file(load: Load) -> dict[str, Any]:
     return {
-        "load_id": entry.id,
-        **shared,
-        "table": entry.table_name,
-        "drift": json.loads(entry.drift or "[]"),
-        "next_step": next_step(entry),
+        "load_id": load.id,
+        "path": load.delivery.path,
+        "feed": load.feed,
+        "status": load.status,
+        "rows_loaded": load.rows_loaded,
+        "rows_rejected": load.rows_rejected,
+        "message": load.message,
+        "table": load.table_name,
+        "drift": [vars(change) for change in load.drift],
+        "next_step": next_step(load),
     }

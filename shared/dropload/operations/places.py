@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Self
 from dropload.database import DEFAULT_URL, Database
 from dropload.errors import UsageError
 from dropload.feeds import Feeds, Settings
-from dropload.operations.loader import Loader
+from dropload.jobs import Progress
+from dropload.operations.destination import Destination
+from dropload.operations.intake import Intake
 from dropload.operations.retry import patiently
-from dropload.pipeline import Destination
-from dropload.records import Records
+from dropload.planning.routing import Family
+from dropload.shelf import Shelf
 from dropload.storage import Container, File, walk
 from dropload.storage.folder import Folder
 
@@ -33,13 +35,13 @@ _STORAGE_SETTINGS = ("AZURE_STORAGE_CONNECTION_STRING", "AZURE_STORAGE_ACCOUNT_U
 class Target:
     """A file or a folder in a landing container."""
 
-    loader: Loader
+    intake: Intake
     path: str
     is_file: bool
     own_files: tuple[str, ...] = ()  # dropload's, which may lie in the folder
 
     def files(self, recursive: bool) -> Iterator[File]:
-        landing = self.loader.landing
+        landing = self.intake.landing
         if self.is_file:
             yield from filter(None, [landing.stat(self.path)])
             return
@@ -60,7 +62,7 @@ class Places:
     profiles: str | None = None
     connection: str | None = None  # the name of a Functions storage setting
     home: Path = field(default_factory=Path)  # where a feeds.toml is looked for
-    on_rows: Callable[[str, int, int], None] = lambda path, done, total: None
+    on_rows: Progress = lambda path, done, total: None
 
     def __post_init__(self) -> None:
         if self.feed is not None:
@@ -84,7 +86,7 @@ class Places:
         """Wait for the database, which may be paused."""
 
         def connect() -> None:
-            with self.database.reading():
+            with self.database.viewing():
                 pass
 
         patiently(connect)
@@ -112,42 +114,43 @@ class Places:
                 Folder(self._beside_database("dropload-clean")),
             )
         return Destination(
-            self.database, Records(Folder(Path(self.profiles)) if self.profiles else profiles), clean, self.on_rows
+            self.database, Shelf(Folder(Path(self.profiles)) if self.profiles else profiles), clean, self.on_rows
         )
 
-    def loader(self, container: str) -> Loader:
-        return Loader(
+    def intake(self, container: str) -> Intake:
+        return Intake(
             self.account.container(container), self.destination(on_azure=True), self.feeds(on_azure=True), self.feed
         )
 
     def target(self, place: str) -> Target:
         if place.startswith(AZURE):
             container, _, path = place.removeprefix(AZURE).partition("/")
-            loader = self.loader(container)
-            file = loader.landing.stat(path) if path else None
-            return Target(loader, path, is_file=bool(file and not file.unfinished))
+            intake = self.intake(container)
+            file = intake.landing.stat(path) if path else None
+            return Target(intake, path, is_file=bool(file and not file.unfinished))
         local, feeds, to = Path(place).resolve(), self.feeds(), self.destination(on_azure=False)
         if not local.exists():
             raise UsageError(f"There is no file or folder at {place}.")
         if local.is_file():
             path = self._path_of(local, feeds)
-            return Target(Loader(Folder(local.parents[path.count("/")]), to, feeds, self.feed), path, is_file=True)
+            return Target(Intake(Folder(local.parents[path.count("/")]), to, feeds, self.feed), path, is_file=True)
         own = (
-            to.records.container.address(""),
+            to.shelf.container.address(""),
             to.clean.address(""),
             *([str(self.database.file.resolve())] if self.database.file else []),
         )
-        return Target(Loader(Folder(local), to, feeds, self.feed), "", False, own)
+        return Target(Intake(Folder(local), to, feeds, self.feed), "", False, own)
 
-    def settings_for(self, file: Path) -> Settings:
+    def family_for(self, file: Path) -> Family:
+        """A local file's feed as the settings have it, with no database."""
         feeds = self.feeds()
-        return feeds.settings(self.feed or feeds.feed_of(_matching_tail(file.resolve(), feeds)))
+        return Family(self.feed or feeds.feed_of(_matching_tail(file.resolve(), feeds)), {}, feeds)
 
     def _path_of(self, file: Path, feeds: Feeds) -> str:
         """A lone file's path: as the ledger knows it, or as much of it as a feed's `match` needs, or its name."""
-        with self.database.reading() as ledger:
-            if entry := ledger.latest(str(file)):
-                return "/".join(file.parts[-1 - entry.path.count("/") :])
+        with self.database.viewing() as session:
+            if entry := session.ledger.latest(str(file)):
+                return "/".join(file.parts[-1 - entry.delivery.path.count("/") :])
         return _matching_tail(file, feeds)
 
     def _beside_database(self, name: str) -> Path:

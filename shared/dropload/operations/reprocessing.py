@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from dropload.errors import UsageError
 from dropload.feeds import explain, matches
 from dropload.operations.ignoring import why_ignored
-from dropload.operations.loader import Loader
+from dropload.operations.intake import Intake
 from dropload.outcomes import Outcome
 from dropload.storage import File, Page, contained
 
@@ -66,53 +66,53 @@ class Request(BaseModel):
 SWEEP = Request(path="", only="unseen")
 
 
-def carry_out(request: Request, loader: Loader) -> tuple[list[Outcome], list[Request]]:
+def carry_out(request: Request, intake: Intake) -> tuple[list[Outcome], list[Request]]:
     """What was loaded now, and the messages to send on."""
-    if not _is_file(request, loader):
-        return [], _next_page(request, loader)
-    older = loader.deliver_overwritten(request.path)
-    return older + loader.deliver(request.path, request.force, revive=request.force and not request.listed), []
+    if not _is_file(request, intake):
+        return [], _next_page(request, intake)
+    older = intake.deliver_overwritten(request.path)
+    return older + intake.deliver(request.path, request.force, revive=request.force and not request.listed), []
 
 
-def files_of(request: Request, loader: Loader) -> Iterator[str]:
+def files_of(request: Request, intake: Intake) -> Iterator[str]:
     """The paths that the request would come to, for a dry run."""
     waiting = [request]
     while waiting:
         current = waiting.pop()
-        if _is_file(current, loader):
+        if _is_file(current, intake):
             yield current.path
         else:
-            waiting += reversed(_next_page(current, loader))
+            waiting += reversed(_next_page(current, intake))
 
 
-def _is_file(request: Request, loader: Loader) -> bool:
+def _is_file(request: Request, intake: Intake) -> bool:
     if request.listed or request.page or request.only or not request.path or request.path.endswith("/"):
         return request.listed
-    file = loader.landing.stat(request.path)
+    file = intake.landing.stat(request.path)
     return bool(file and not file.unfinished)
 
 
-def _next_page(request: Request, loader: Loader) -> list[Request]:
+def _next_page(request: Request, intake: Intake) -> list[Request]:
     pages = (
-        _held(request, loader)
+        _held(request, intake)
         if request.only == "held"
-        else loader.landing.pages(request.path, request.recursive, PAGE, request.page)
+        else intake.landing.pages(request.path, request.recursive, PAGE, request.page)
     )
     page = next(pages, Page([], None))
     if not page.files and not (page.next or request.page or request.only) and request.path:
         raise UsageError(f"The landing container has no file or folder {request.path!r}.")
     files = [file for file in page.files if request.takes(file) and not why_ignored(file)]
     if request.only == "unseen":
-        with loader.to.database.reading() as ledger:
-            seen = ledger.seen([loader.landing.address(file.path) for file in files])
-        files = [file for file in files if file.size and (loader.landing.address(file.path), file.version) not in seen]
+        with intake.to.database.viewing() as session:
+            seen = session.ledger.seen([intake.landing.address(file.path) for file in files])
+        files = [file for file in files if file.size and (intake.landing.address(file.path), file.version) not in seen]
     follow_ups = [
         Request(path=path, force=request.force, listed=True) for path in dict.fromkeys(file.path for file in files)
     ]
     return follow_ups + ([request.model_copy(update={"page": page.next})] if page.next else [])
 
 
-def _held(request: Request, loader: Loader) -> Iterator[Page]:
+def _held(request: Request, intake: Intake) -> Iterator[Page]:
     """From the ledger, which also knows held files that are gone from the container."""
     folder = request.path.rstrip("/") + "/" * bool(request.path)
 
@@ -121,12 +121,9 @@ def _held(request: Request, loader: Loader) -> Iterator[Page]:
             path.startswith(folder) and (request.recursive or "/" not in path.removeprefix(folder))
         )
 
-    with loader.to.database.reading() as ledger:
-        held = (
-            e
-            for e in ledger.unsettled()
-            if e.id > int(request.page or 0) and e.address == loader.landing.address(e.path)
-        )
-    entries = list(islice((entry for entry in held if is_inside(entry.path)), PAGE))
-    files = [File(entry.path, entry.size, entry.version, entry.modified) for entry in entries]
-    yield Page(files, str(entries[-1].id) if len(entries) == PAGE else None)
+    with intake.to.database.viewing() as session:
+        waiting = [load.delivery for load in session.ledger.unsettled() if load.id > int(request.page or 0)]
+    here = (held for held in waiting if held.address == intake.landing.address(held.path) and is_inside(held.path))
+    page = list(islice(here, PAGE))
+    files = [File(held.path, held.size, held.version, held.modified) for held in page]
+    yield Page(files, str(page[-1].id) if len(page) == PAGE else None)

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
-from dropload.errors import Transient
+from dropload.errors import Overtaken, Transient
 from dropload.outcomes import log_event
-from dropload.pipeline import Overtaken
 
 T = TypeVar("T")
 

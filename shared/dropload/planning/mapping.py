@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dropload.column_types import MOMENTS, NUMBERS
 from dropload.columns.interpret import natural_kind
 from dropload.columns.periods import is_period
 from dropload.errors import Held, quoted
+from dropload.memory import Memory
 from dropload.names import header_key
-from dropload.planning.known import Known, Slot
-from dropload.profile import MOMENTS, NUMBERS
-from dropload.reading.fields import Field
-from dropload.reading.scan import Scan
+from dropload.rows.fields import Field
+from dropload.rows.shaping import Shape
+from dropload.slots import Slot
 from dropload.spelling import NumberForm
 
 Mapping = dict[Field, Slot]  # a field that is left out needs a new column
@@ -24,39 +25,34 @@ class Stranger(Held):
     """The file has another name and other headers than its feed."""
 
 
-def map_fields(scan: Scan, stem: str, known: Known, slots: Sequence[Slot]) -> Mapping:
-    own = [field for field in scan.fields if field.position]
+def map_fields(shape: Shape, is_familiar: bool, memory: Memory, slots: Sequence[Slot]) -> Mapping:
+    own = [field for field in shape.fields if field.position]
     named = _by_name(
-        scan.fields if scan.has_header else [f for f in scan.fields if f.is_pinned or not f.position], known, slots
+        shape.fields if shape.has_header else [f for f in shape.fields if f.is_pinned or not f.position], memory, slots
     )
     by_name = {slot.name: slot for slot in slots}
-    usual = [by_name[name] for name in known.layout if name in by_name]
-    if not known.owns_table and (scan.settings.map_by == "position" or len(usual) != len(own)):
+    usual = [by_name[name] for name in memory.layout if name in by_name]
+    if not memory.owns_table and (shape.settings.map_by == "position" or len(usual) != len(own)):
         usual = _writable(slots, named, len(own))
-    if not usual or scan.settings.map_by == "name":
-        return named if scan.has_header else _by_name(scan.fields, known, slots)
-    if scan.settings.map_by == "position":
+    if not usual or shape.settings.map_by == "name":
+        return named if shape.has_header else _by_name(shape.fields, memory, slots)
+    if shape.settings.map_by == "position":
         kept = {field: slot for field, slot in named.items() if field.is_pinned or not field.position}
         return {field: slot for field, slot in zip(own, usual, strict=False) if slot not in kept.values()} | kept
-    if not scan.has_header:
+    if not shape.has_header:
         return _without_header(own, usual) | named
 
     new = [field for field in own if field not in named]
     if not new:
         return named
     mostly_known = len(new) < len(own) / 2
-    is_first = not known.layout
-    if not (
-        is_first
-        or mostly_known
-        or stem in known.stems
-        or (all(field.is_period for field in new) and len(new) < len(own))
-    ):
+    is_first = not memory.layout
+    if not (is_first or mostly_known or is_familiar or (all(field.is_period for field in new) and len(new) < len(own))):
         raise Stranger(
             f"Its name and headers ({_headers(new)}) are not those of the feed's earlier files. {_SETTLE}", "map_by"
         )
     missing = [slot for slot in usual if slot not in named.values()]
-    renames = _renames(own, usual, named, known)
+    renames = _renames(own, usual, named, memory)
     if len(new) == len(own) and not is_first and all(slot.type.kind in ("text", "empty") for slot in usual):
         raise Held(
             f"No header is known, so {_headers(new)} may be a first row of data. Set header_rows = 0, or map_by.",
@@ -68,9 +64,9 @@ def map_fields(scan: Scan, stem: str, known: Known, slots: Sequence[Slot]) -> Ma
         (field, slot)
         for field in left
         for slot in unfilled
-        if _may_replace(field, slot, known) and _fits(field, slot, known)
+        if _may_replace(field, slot, memory) and _fits(field, slot, memory)
     ]
-    if known.owns_table and (
+    if memory.owns_table and (
         doubtful or (unfilled and len(left) >= len(own) / 2 and not all(f.is_period for f in left))
     ):
         field, slot = doubtful[0] if doubtful else (left[0], unfilled[0])
@@ -82,11 +78,11 @@ def map_fields(scan: Scan, stem: str, known: Known, slots: Sequence[Slot]) -> Ma
     return named | renames
 
 
-def _by_name(fields: Sequence[Field], known: Known, slots: Sequence[Slot]) -> Mapping:
+def _by_name(fields: Sequence[Field], memory: Memory, slots: Sequence[Slot]) -> Mapping:
     """The surest match wins: a set name, the column's latest header, an earlier one, then its SQL name."""
 
     def keys_of(slot: Slot) -> tuple[str, ...]:
-        return known.columns[slot.name].keys if slot.name in known.columns else ()
+        return memory.columns[slot.name].keys if slot.name in memory.columns else ()
 
     mapping: Mapping = {}
     free = list(slots)
@@ -130,49 +126,49 @@ def _without_header(own: list[Field], usual: list[Slot]) -> Mapping:
     return dict(zip(own, usual, strict=True))
 
 
-def _renames(own: list[Field], usual: list[Slot], named: Mapping, known: Known) -> Mapping:
+def _renames(own: list[Field], usual: list[Slot], named: Mapping, memory: Memory) -> Mapping:
     """New headers in the places of missing ones, provided that the known headers have not moved."""
     places = list(zip(own, usual, strict=False))
     unmoved = all(named.get(field, slot) is slot for field, slot in places) and not any(
         named.get(f) in usual for f in own[len(usual) :]
     )
-    if known.owns_table and not unmoved:
+    if memory.owns_table and not unmoved:
         return {}
     pairs = [
         (f, slot)
         for f, slot in places
-        if f not in named and slot not in named.values() and _may_replace(f, slot, known)
+        if f not in named and slot not in named.values() and _may_replace(f, slot, memory)
     ]
-    renames = {field: slot for field, slot in pairs if slot.fixed or _fits(field, slot, known)}
+    renames = {field: slot for field, slot in pairs if slot.fixed or _fits(field, slot, memory)}
     # Fractions in a column of whole numbers, while another header changes too: they may have swapped.
     swapped = [f for f, slot in renames.items() if slot.type.kind == "integer" and not slot.fixed and _has_fractions(f)]
     return {} if swapped and len(renames) > 1 else renames
 
 
-def _may_replace(field: Field, slot: Slot, known: Known) -> bool:
+def _may_replace(field: Field, slot: Slot, memory: Memory) -> bool:
     """One period never takes another's column."""
-    column = known.columns.get(slot.name)
+    column = memory.columns.get(slot.name)
     return not (field.is_period and (column.is_period if column else is_period(slot.name)))
 
 
-def _fits(field: Field, slot: Slot, known: Known | None) -> bool:
-    tally = field.question.tally
+def _fits(field: Field, slot: Slot, memory: Memory | None) -> bool:
+    tally = field.subject.tally
     but_for_strays = replace(tally, words=0) if tally.words <= tally.cells / 20 else tally
-    kind, held = natural_kind(replace(field.question, tally=but_for_strays)), slot.type.kind
-    if "empty" in (kind, held) or kind == held or {kind, held} <= {*NUMBERS} or {kind, held} <= {*MOMENTS}:
+    kind, stored = natural_kind(replace(field.subject, tally=but_for_strays)), slot.type.kind
+    if "empty" in (kind, stored) or kind == stored or {kind, stored} <= {*NUMBERS} or {kind, stored} <= {*MOMENTS}:
         return True
-    if held == "text":
-        return known is None or (kind in NUMBERS and slot.name in known.columns and known.columns[slot.name].is_code)
-    return held == "integer" and is_code(field)
+    if stored == "text":
+        return memory is None or (kind in NUMBERS and slot.name in memory.columns and memory.columns[slot.name].is_code)
+    return stored == "integer" and is_code(field)
 
 
 def is_code(field: Field) -> bool:
-    tally = field.question.tally
+    tally = field.subject.tally
     return bool(tally.samples) and not tally.words and all(cell.strip('="').isdigit() for cell in tally.samples)
 
 
 def _has_fractions(field: Field) -> bool:
-    return any(isinstance(form, NumberForm) and form.proves and form.mark for form in field.question.tally.forms)
+    return any(isinstance(form, NumberForm) and form.proves and form.mark for form in field.subject.tally.forms)
 
 
 def _headers(fields: Sequence[Field]) -> str:

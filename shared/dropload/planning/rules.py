@@ -7,10 +7,10 @@ from functools import cache
 
 import polars as pl
 
+from dropload.column_types import ColumnType
 from dropload.columns.tally import utf16_lengths
-from dropload.planning.known import Slot
-from dropload.profile import ColumnType
-from dropload.reading.batches import Rule
+from dropload.rows.batches import Rule
+from dropload.slots import Slot
 from dropload.spelling.patterns import literal
 
 

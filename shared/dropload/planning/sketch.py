@@ -29,6 +29,7 @@ class Sketch:
         self._hashes: set[int] = set()
         self._rows = 0
         self.earliest: date | None = None
+        self.latest: date | None = None
 
     def add(self, batch: pl.DataFrame) -> None:
         columns = [batch.get_column(name) for name in self._columns]
@@ -44,8 +45,9 @@ class Sketch:
             lines = [lines[at] for at in picked.arg_true()]
         self._hashes.update(map(self._hash, set(lines)))
         for dates in [column for column in columns if column.dtype in (pl.Date, pl.Datetime)][:1]:
-            days = [day for day in (self.earliest, dates.cast(pl.Date).min()) if isinstance(day, date)]
-            self.earliest = min(days, default=None)
+            own = dates.cast(pl.Date)
+            days = [day for day in (self.earliest, self.latest, own.min(), own.max()) if isinstance(day, date)]
+            self.earliest, self.latest = min(days, default=None), max(days, default=None)
 
     @property
     def probes(self) -> list[int]:

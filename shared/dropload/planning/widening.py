@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from dropload import limits
+from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.clues import Clues
 from dropload.columns.interpret import Interpretation, interpret
 from dropload.errors import Held, quoted
-from dropload.planning.known import Slot
-from dropload.profile import NUMBERS, ColumnType
-from dropload.reading.fields import Field
+from dropload.rows.fields import Field
+from dropload.slots import Slot
 from dropload.spelling import NumberForm
 
 _LOSSLESS_AS_TEXT = ("integer", "decimal", "date", "time", "timestamp", "timestamp_offset")
@@ -18,21 +18,21 @@ _LOSSLESS_AS_TEXT = ("integer", "decimal", "date", "time", "timestamp", "timesta
 
 def read_into(field: Field, slot: Slot, clues: Clues, may_widen: bool) -> tuple[Interpretation, ColumnType]:
     """How to read the field for a column that exists, and the type that the column then needs."""
-    held, question = slot.type, field.question
-    if held.kind == "empty":
-        reading = interpret(question, clues)
-        return reading, reading.type
+    stored, subject = slot.type, field.subject
+    if stored.kind == "empty":
+        interpretation = interpret(subject, clues)
+        return interpretation, interpretation.type
     if slot.fixed:  # the table's type counts; a pinned number type only says that padded numbers are numbers
-        agrees = (question.pinned in NUMBERS and held.kind in NUMBERS) or question.pinned == held.kind
-        reading = interpret(replace(question, pinned=held.kind if agrees else None), clues, held.kind)
-        return reading, _within_fixed(held, reading.type, may_widen)
-    turns_to_text = held.kind == "integer" and not held.currency and _brings_codes(field)
-    reading = interpret(question, clues, "text" if turns_to_text else held.kind)
-    return reading, _widened(slot, reading.type)
+        agrees = (subject.pinned in NUMBERS and stored.kind in NUMBERS) or subject.pinned == stored.kind
+        interpretation = interpret(replace(subject, pinned=stored.kind if agrees else None), clues, stored.kind)
+        return interpretation, _within_fixed(stored, interpretation.type, may_widen)
+    turns_to_text = stored.kind == "integer" and not stored.currency and _brings_codes(field)
+    interpretation = interpret(subject, clues, "text" if turns_to_text else stored.kind)
+    return interpretation, _widened(slot, interpretation.type)
 
 
 def _brings_codes(field: Field) -> bool:
-    tally = field.question.tally
+    tally = field.subject.tally
     numbers = [form for form in tally.forms if isinstance(form, NumberForm)]
     codes = [
         form
@@ -79,9 +79,9 @@ def _within_38_digits(old: ColumnType, new: ColumnType) -> tuple[int, int]:
     return next((size for size in options if sum(size) <= limits.DECIMAL_DIGITS), (old.digits, old.scale))
 
 
-def _within_fixed(held: ColumnType, new: ColumnType, may_widen: bool) -> ColumnType:
-    if held.kind == "decimal" and (may_widen or not held.digits + held.scale):
-        return ColumnType("decimal", *_within_38_digits(held, new))
-    if held.kind == "text" and may_widen and held.length:
-        return replace(held, length=max(held.length, new.length))
-    return held
+def _within_fixed(stored: ColumnType, new: ColumnType, may_widen: bool) -> ColumnType:
+    if stored.kind == "decimal" and (may_widen or not stored.digits + stored.scale):
+        return ColumnType("decimal", *_within_38_digits(stored, new))
+    if stored.kind == "text" and may_widen and stored.length:
+        return replace(stored, length=max(stored.length, new.length))
+    return stored

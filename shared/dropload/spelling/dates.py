@@ -155,23 +155,23 @@ def full_year(two_digits: int) -> int:
     return LAST_SHORT_YEAR - (LAST_SHORT_YEAR - two_digits) % 100
 
 
-def readings(cell: str) -> dict[str, date]:
+def possible_days(cell: str) -> dict[str, date]:
     """The day that the cell starts with, under each order in which it is a real one."""
-    return next((_readings(found) for shape in _DATES if (found := shape.match(cell))), {})
+    return next((_days_by_order(found) for shape in _DATES if (found := shape.match(cell))), {})
 
 
 def days_in(text: str) -> Iterator[dict[str, date]]:
-    """The readings of each date written somewhere in a title or a path."""
+    """The possible days of each date written somewhere in a title or a path."""
     text = re.sub(r"(?<![0-9])((?:19|20)[0-9]{2})[_ ]?([01][0-9])[_ ]?([0-3][0-9])(?![0-9])", r"\1-\2-\3", text)
     for shape in _DATES:
         for found in shape.finditer(text):
             if not text[found.start() - 1 : found.start()].isdigit() and not text[found.end() :][:1].isdigit():
-                yield _readings(found)
+                yield _days_by_order(found)
 
 
 def _with_date(text: str, clock: DateForm) -> DateForm | None:
     found = next(filter(None, (shape.fullmatch(text) for shape in _DATES)), None)
-    if not found or not (days := _readings(found)):
+    if not found or not (days := _days_by_order(found)):
         return None
     pieces, end = [], 0
     for part in sorted((name for name, value in found.groupdict().items() if value), key=found.start):
@@ -188,7 +188,7 @@ def _with_date(text: str, clock: DateForm) -> DateForm | None:
     return DateForm(clock.kind, spelt, order, clock.clock_pattern, clock.clock_format)
 
 
-def _readings(found: re.Match[str]) -> dict[str, date]:
+def _days_by_order(found: re.Match[str]) -> dict[str, date]:
     parts = found.groupdict()
     year = parts["y"]
     if "a" not in parts:

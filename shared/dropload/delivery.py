@@ -1,0 +1,27 @@
+"""One version of one file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from dropload.spelling.dates import days_in
+
+
+@dataclass(frozen=True)
+class Delivery:
+    address: str  # among all folders and accounts
+    path: str  # in its landing container
+    version: str  # as its container tells versions apart
+    size: int
+    modified: datetime
+    feed: str  # the file's; its further tables have feeds of their own
+    recorded: datetime  # when dropload first saw it
+    sha256: str | None = None
+    id: int = 0  # that of its main load; 0 until the ledger has it
+
+
+def date_in(name: str) -> date | None:
+    """The last date in a path that can be read in only one way."""
+    days = [found["fixed"] for found in days_in(name) if "fixed" in found]
+    return days[-1] if days else None

@@ -1,0 +1,74 @@
+"""Creating the ledger, or bringing an earlier format up to date. The caller has the lock and the transaction."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+
+from dropload.errors import Failure
+from dropload.ledger.schema import FORMAT_VERSION, feeds, format_table, loads, metadata
+from dropload.names import header_key
+
+NO_LEDGER = 0
+
+
+def version_of(connection: sa.Connection) -> int:
+    if not sa.inspect(connection).has_table(format_table.name):
+        return NO_LEDGER
+    version: int = connection.execute(sa.select(format_table.c.version)).scalar_one()
+    if version > FORMAT_VERSION:
+        raise Failure(f"The ledger has format {version}, from a newer release of dropload. Upgrade dropload.")
+    return version
+
+
+def migrate(connection: sa.Connection) -> None:
+    """Asks for the version itself, since another worker may have had the lock first."""
+    version = version_of(connection)
+    if version == NO_LEDGER:
+        metadata.create_all(connection, checkfirst=False)
+        connection.execute(format_table.insert().values(version=FORMAT_VERSION))
+    elif version < FORMAT_VERSION:
+        for step in range(version, FORMAT_VERSION):
+            _STEP_FROM[step](connection)
+        connection.execute(format_table.update().values(version=FORMAT_VERSION))
+
+
+def _from_format_1(connection: sa.Connection) -> None:
+    """Each file had one table, so each load becomes a delivery of its own. No column or row goes."""
+    _add_columns(connection, loads, "delivery_id", "delivery_feed", "part", "member", "digest", "latest", "facts")
+    _add_columns(connection, feeds, "parent")
+    connection.execute(loads.update().values(delivery_id=loads.c.id, delivery_feed=loads.c.feed, digest=loads.c.sha256))
+    for index in loads.indexes:
+        if index.name in ("ix_dropload_loads_digest", "ix_dropload_loads_sha256"):
+            index.create(connection)
+    for feed, text in connection.execute(sa.select(feeds.c.name, feeds.c.known)).all():
+        known = json.loads(text)
+        known["recipe"] = {
+            "outline": _outline_of(known),
+            "dialect": _latest_dialect(connection, feed),
+            "date_orders": known.pop("date_orders"),
+            "decimal_marks": known.pop("decimal_marks"),
+        }
+        connection.execute(feeds.update().where(feeds.c.name == feed).values(known=json.dumps(known)))
+
+
+_STEP_FROM = {1: _from_format_1}
+
+
+def _add_columns(connection: sa.Connection, table: sa.Table, *names: str) -> None:
+    for name in names:
+        column = sa.schema.CreateColumn(table.c[name]).compile(connection)
+        connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD {column}")
+
+
+def _outline_of(known: dict[str, Any]) -> dict[str, Any]:
+    keys = [header_key(known["columns"][name]["header"] or "") for name in known["layout"]]
+    return {"headers": keys if any(keys) else [], "width": len(keys)}
+
+
+def _latest_dialect(connection: sa.Connection, feed: str) -> Any:
+    latest = sa.select(loads.c.profile).where(loads.c.feed == feed, loads.c.status == "loaded")
+    profile = connection.execute(latest.order_by(loads.c.id.desc()).limit(1)).scalar()
+    return json.loads(profile)["dialect"] if profile else None

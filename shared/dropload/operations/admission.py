@@ -1,0 +1,101 @@
+"""Whether a path needs the pipeline, and for which feed. `load` and `inspect` both ask here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from dropload.database import Session
+from dropload.delivery import Delivery
+from dropload.feeds import Feeds
+from dropload.formats.content import Content
+from dropload.jobs import Job, Wish
+from dropload.ledger import Ledger, now
+from dropload.loads import Entry
+from dropload.names import default_feed, safe_table_name, stem_of
+from dropload.operations.ignoring import why_ignored
+from dropload.storage import Container, File
+from dropload.tables.stored import StoredTable
+
+
+@dataclass(frozen=True)
+class NoDelivery:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Admission:
+    landing: Container
+    feeds: Feeds
+    feed: str | None = None  # for every file, whatever its path
+
+    def admit(self, session: Session, path: str, wish: Wish) -> Job | Entry | NoDelivery:
+        """An entry means that the ledger has this very version, and that nothing calls for it again."""
+        latest = session.ledger.latest(self.landing.address(path))
+        file = self.landing.stat(path)  # after the ledger, so that it is no older than what the ledger has
+        if file is None:
+            return NoDelivery("The file is not there, or no longer.")
+        if reason := why_ignored(file):
+            return NoDelivery(f"This is {reason}.")
+        if latest and latest.delivery.version == file.version:
+            is_own_commit = wish.has_made(latest)  # and only the reply to it was lost
+            is_for_this_feed = self.feed in (None, latest.delivery.feed)
+            if is_own_commit or (is_for_this_feed and not _is_due(latest, session, wish)):
+                return latest
+        delivery = self.delivery_of(session.ledger, file, latest)
+        if not file.size and self.feeds.settings(delivery.feed).mode != "snapshot":
+            return NoDelivery("This is an empty placeholder.")
+        return self._job(delivery, self._content(file), latest, wish)
+
+    def admit_again(self, path: str, entry: Entry, wish: Wish) -> Job:
+        """The file of an entry that `admit` has just given."""
+        delivery = replace(entry.delivery, path=path)
+        file = File(path, delivery.size, delivery.version, delivery.modified)
+        return self._job(delivery, self._content(file), entry, wish)
+
+    def admit_kept(self, ledger: Ledger, held: Delivery, content: Content, wish: Wish) -> Job:
+        delivery = replace(held, feed=self.feed_of(ledger, held.path, None))
+        return self._job(delivery, content, ledger.latest(held.address), wish)
+
+    def delivery_of(self, ledger: Ledger, file: File, latest: Entry | None) -> Delivery:
+        feed = self.feed_of(ledger, file.path, latest)
+        address = self.landing.address(file.path)
+        delivery = Delivery(address, file.path, file.version, file.size, file.modified, feed, now())
+        if latest is None or latest.delivery.version != file.version:
+            return delivery
+        # The same version keeps its place among the feed's deliveries.
+        return replace(delivery, recorded=latest.delivery.recorded, id=latest.delivery.id if latest.is_unsettled else 0)
+
+    def feed_of(self, ledger: Ledger, path: str, latest: Entry | None) -> str:
+        if named := self.feed or self.feeds.matching(path):
+            return named
+        if latest and not latest.is_unsettled and latest.status != "undone":
+            return latest.delivery.feed  # also where the file is now reached from another folder
+        folders, own = default_feed(path), _own_feed(path)
+        return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders
+
+    def _content(self, file: File) -> Content:
+        return Content(partial(self.landing.open, file), file.size)
+
+    def _job(self, delivery: Delivery, content: Content, latest: Entry | None, wish: Wish) -> Job:
+        is_named = bool(self.feed or self.feeds.matching(delivery.path))
+        own = _own_feed(delivery.path)
+        own_feed = None if is_named or own == delivery.feed else own
+        return Job(delivery, content, self.feeds, latest, wish, own_feed)
+
+
+def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
+    """Whether a version that the ledger has goes through the pipeline again."""
+    if entry.status == "loaded":
+        tables = {load.table_name for load in entry.loads if load.status in ("loaded", "duplicate")}
+        return wish.force or not all(StoredTable(session, table).exists for table in tables)
+    if entry.status == "undone":
+        return wish.revive
+    return entry.is_unsettled or (wish.force and wish.revive and entry.status != "replaced")
+
+
+def _own_feed(path: str) -> str:
+    """The feed that a file starts when it is a stranger to its folder's."""
+    feed, stem = default_feed(path), stem_of(path)
+    is_in_a_named_folder = feed != default_feed(path.rpartition("/")[2])
+    return safe_table_name(f"{feed}_{stem}") if stem and is_in_a_named_folder else feed

@@ -1,0 +1,43 @@
+"""Where a landing container's files end: the database, the shelf, and the clean copies."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+from dropload import pipeline
+from dropload.database import Database
+from dropload.jobs import Job, Progress
+from dropload.loads import Entry
+from dropload.results import Result
+from dropload.shelf import Shelf
+from dropload.sinks.rehearsal import rehearsing
+from dropload.sinks.writing import writing
+from dropload.storage import Container
+
+
+@dataclass(frozen=True)
+class Destination:
+    database: Database
+    shelf: Shelf
+    clean: Container
+    on_rows: Progress
+
+    def load(self, job: Job) -> Entry:
+        """It ends with the ledger and the stored profile in agreement."""
+        entry = pipeline.run(job, self.database, partial(writing, self.database, self.shelf, self.clean)).entry
+        self.publish(job.delivery.address)
+        if job.delivery.id and entry.status in ("loaded", "duplicate"):
+            self.shelf.release(entry.delivery)
+        return entry
+
+    def rehearse(self, job: Job) -> Result:
+        return pipeline.run(job, self.database, partial(rehearsing, self.database))
+
+    def publish(self, address: str) -> None:
+        """Store the profile of the path's latest entry, whichever worker made it."""
+        with self.database.viewing() as session:
+            entry = session.ledger.latest(address)
+            profile = session.ledger.profile(entry) if entry else None
+        if entry and profile:
+            self.shelf.store_profile(entry.delivery.path, profile)

@@ -1,0 +1,140 @@
+"""Delivering a path: the pipeline if it is called for, patience with faults, and what follows from a load."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from dropload.delivery import Delivery
+from dropload.errors import DroploadError
+from dropload.feeds import Feeds
+from dropload.jobs import Wish
+from dropload.ledger import Ledger
+from dropload.loads import Entry, Load
+from dropload.operations.admission import Admission, NoDelivery
+from dropload.operations.destination import Destination
+from dropload.operations.retry import patiently
+from dropload.outcomes import Outcome, log_outcome
+from dropload.planning.policy import TEACHABLE
+from dropload.results import Result, TableResult
+from dropload.storage import Container
+
+
+@dataclass(frozen=True)
+class Intake:
+    landing: Container
+    to: Destination
+    feeds: Feeds
+    feed: str | None = None  # for every file, whatever its path
+
+    @property
+    def admission(self) -> Admission:
+        return Admission(self.landing, self.feeds, self.feed)
+
+    def deliver(self, path: str, force: bool = False, revive: bool = False) -> list[Outcome]:
+        """The file's outcome, then those of held files that it has settled. `revive` loads an undone file again."""
+        started, entry = time.perf_counter(), None
+        try:
+            outcome, entry = patiently(partial(self._try, path, Wish(force, revive)))
+        except Exception as error:
+            outcome = self._after_error(path, error)
+        log_outcome(outcome, time.perf_counter() - started)
+        if entry is None or not any(load.facts.has_taught for load in entry.loads):
+            return [outcome]
+        return [outcome, *self._retry_kept(partial(_teachable, entry.delivery.feed))]
+
+    def deliver_overwritten(self, path: str) -> list[Outcome]:
+        """Try the path's held versions that are no longer in the landing container. Gives those that are settled."""
+
+        def overwritten(ledger: Ledger) -> list[Load]:
+            held = [load for load in ledger.waiting_at(self.landing.address(path)) if load.status == "held"]
+            current = self.landing.stat(path) if held else None
+            return [load for load in held if not current or load.delivery.version != current.version]
+
+        return self._retry_kept(overwritten)
+
+    def deliver_kept(self, held: Delivery) -> Outcome:
+        """Load a held version from the bytes that were kept beside its profile."""
+        started = time.perf_counter()
+        outcome = patiently(partial(self._try_kept, held, Wish()))
+        log_outcome(outcome, time.perf_counter() - started)
+        return outcome
+
+    def fail(self, path: str, message: str, is_final: bool = True) -> Outcome:
+        """Record that the file failed, unless it is settled. A final word keeps an earlier failure's cause."""
+        file, address = self.landing.stat(path), self.landing.address(path)
+        with self.to.database.viewing() as session:
+            feed = self.admission.feed_of(session.ledger, path, session.ledger.latest(address))
+        table = self.feeds.settings(feed).table or feed
+        if file is None:
+            return Outcome(path, feed, table, "failed", message=message)
+        with self.to.database.transaction(table) as session:
+            ledger, latest = session.ledger, session.ledger.latest(address)
+            if latest and latest.delivery.version == file.version:
+                if is_final:
+                    return Outcome.of(latest)
+                if latest.status != "failed":
+                    return replace(Outcome.of(latest), status="failed", message=message)
+            delivery = self.admission.delivery_of(ledger, file, latest)
+            load = Load(delivery, feed, table, id=delivery.id).failed(message)
+            result = Result([TableResult(load if load.id else ledger.add(load))])
+            ledger.save(result.entry.main, result.profile.to_dict())
+        self.to.publish(address)
+        return Outcome.of(result.entry)
+
+    def _try(self, path: str, wish: Wish) -> tuple[Outcome, Entry | None]:
+        """The outcome, with the entry if this worker made it."""
+        self.to.database.upgrade()
+        with self.to.database.viewing() as session:
+            admitted = self.admission.admit(session, path, wish)
+        if isinstance(admitted, NoDelivery):
+            return Outcome(path, None, None, "ignored", message=admitted.reason), None
+        if isinstance(admitted, Entry):
+            entry = admitted
+            if not self.to.shelf.agrees_with(entry):
+                self.to.publish(entry.delivery.address)
+        else:
+            entry = self.to.load(replace(admitted, on_rows=self.to.on_rows))
+        return (Outcome.of(entry), entry) if wish.has_made(entry) else (Outcome.of_seen(entry), None)
+
+    def _try_kept(self, held: Delivery, wish: Wish) -> Outcome:
+        with self.to.database.viewing() as session:
+            entry = session.ledger.entry_of(held.id)
+            content = self.to.shelf.kept(held) if entry and entry.is_unsettled else None
+            job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
+        if job:
+            return Outcome.of(self.to.load(replace(job, on_rows=self.to.on_rows)))
+        if entry:
+            return Outcome.of(entry)
+        return Outcome(held.path, held.feed, None, "ignored", message="The same bytes have been delivered again.")
+
+    def _retry_kept(self, find: Callable[[Ledger], list[Load]]) -> list[Outcome]:
+        def waiting() -> list[Load]:
+            self.to.database.upgrade()
+            with self.to.database.viewing() as session:
+                return find(session.ledger)
+
+        outcomes = [self.deliver_kept(load.delivery) for load in patiently(waiting)]
+        return [outcome for outcome in outcomes if not outcome.needs_a_person]
+
+    def _after_error(self, path: str, error: Exception) -> Outcome:
+        """If not even recording the failure works, the first error stands."""
+        try:
+            return self.fail(path, _described(error), is_final=False)
+        except (DroploadError, OSError):
+            return Outcome(path, None, None, "failed", message=_described(error))
+
+
+def _teachable(feed: str, ledger: Ledger) -> list[Load]:
+    return [load for load in ledger.unsettled() if load.delivery.feed == feed and load.setting in TEACHABLE]
+
+
+def _described(error: Exception) -> str:
+    """A bug's own text may quote cells, and this goes into the log, so it is named by its place."""
+    if isinstance(error, DroploadError | OSError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "dropload" in frame.filename]
+    return f"A bug in dropload: {type(error).__name__} in {frames[-1].name}, line {frames[-1].lineno}."

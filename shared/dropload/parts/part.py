@@ -1,0 +1,119 @@
+"""One table of a file, as the first pass leaves it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import polars as pl
+
+from dropload.columns.tally import Tally
+from dropload.errors import Held
+from dropload.formats.rows import LAST_LINE, LINE, TEXT
+from dropload.layout.walk import SECTION
+from dropload.names import header_key
+from dropload.profile import Layout
+from dropload.recipe import Outline, Recipe
+from dropload.rejects import Rejects
+
+SHEET = "_sheet"
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One table of one sheet. Any format that can give this has all the later stages for free."""
+
+    recipe: Recipe  # how it was read
+    headers: Sequence[str | None]
+    sources: Sequence[str]  # for each header, its column in the frames
+    tallies: Mapping[str, Tally]  # for each source, and for `_section` if there is one
+    rows: int
+    rejects: Rejects
+    layout: Layout
+    frames: Callable[[], Iterable[pl.DataFrame]]  # the rows as text: `_line`, `_last_line`, `_text` and the sources
+    titles: Sequence[str] = ()  # the lines above it
+    evidence: Sequence[str] = ()
+    excerpt: Mapping[int, str] = field(default_factory=dict)  # some lines of its start and end, by number
+    incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
+
+    @property
+    def sheet(self) -> str | None:
+        return self.layout.sheet
+
+    @property
+    def cells(self) -> int:
+        return (self.rows + self.rejects.count) * len(self.headers)
+
+
+@dataclass(frozen=True)
+class Member:
+    """One file of an archive of several. Its name is a label, and is never used as a path."""
+
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The pieces that load as one table: as a rule one, or else sheets with the same header."""
+
+    pieces: Sequence[Piece]
+    is_aside: bool = False  # much smaller than another table of its sheet, so `read` leaves it out
+    member: Member | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.pieces[0].recipe
+
+    @property
+    def outline(self) -> Outline:
+        return self.recipe.outline
+
+    @property
+    def rows(self) -> int:
+        return sum(piece.rows for piece in self.pieces)
+
+    @property
+    def has_sheets(self) -> bool:
+        """Whether its rows come from several sheets, which `_sheet` tells apart."""
+        return len({piece.sheet for piece in self.pieces}) > 1
+
+    @cached_property
+    def tallies(self) -> Mapping[str, Tally]:
+        """Of all its pieces, under the first one's sources."""
+        first = self.pieces[0]
+        if len(self.pieces) == 1:
+            return first.tallies
+        tallies: dict[str, Tally] = {}
+        for piece in self.pieces:
+            for source, own in _sources(piece, first).items():
+                tallies.setdefault(source, Tally()).absorb(piece.tallies[own])
+            if SECTION in piece.tallies:
+                tallies.setdefault(SECTION, Tally()).absorb(piece.tallies[SECTION])
+        return tallies
+
+    def frames(self) -> Generator[pl.DataFrame]:
+        """The rows as text, with every piece's columns under the first one's sources."""
+        if len(self.pieces) == 1:
+            yield from self.pieces[0].frames()
+            return
+        for piece in self.pieces:
+            columns = [pl.col(own).alias(source) for source, own in _sources(piece, self.pieces[0]).items()]
+            section = pl.col(SECTION) if SECTION in piece.tallies else pl.lit(None, pl.String)
+            sheet = pl.lit(piece.sheet, pl.String)
+            for frame in piece.frames():
+                yield frame.select(LINE, LAST_LINE, TEXT, *columns, section.alias(SECTION), sheet.alias(SHEET))
+
+    def joined(self, other: Part) -> Part:
+        return replace(self, pieces=[*self.pieces, *other.pieces], is_aside=self.is_aside and other.is_aside)
+
+
+def _sources(piece: Piece, first: Piece) -> dict[str, str]:
+    """The first piece's sources, each with the source of this piece that has its header."""
+    return dict(zip(_in_order_of_headers(first), _in_order_of_headers(piece), strict=True))
+
+
+def _in_order_of_headers(piece: Piece) -> list[str]:
+    columns = sorted(zip(piece.headers, piece.sources, strict=True), key=lambda column: header_key(column[0] or ""))
+    return [source for _, source in columns]

@@ -1,0 +1,174 @@
+"""A part, and what its feed already has, to a plan: which field goes into which column, and as what."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from dropload.columns.interpret import interpret
+from dropload.errors import Held, quoted
+from dropload.memory import KnownColumn, Memory
+from dropload.names import stem_of, unused
+from dropload.planning.drift import drift_of
+from dropload.planning.mapping import is_code, map_fields
+from dropload.planning.rules import rules_for
+from dropload.planning.widening import read_into
+from dropload.profile import Drift
+from dropload.rows.batches import Output
+from dropload.rows.fields import Field
+from dropload.rows.shaping import Shape
+from dropload.slots import LOAD_ID, OWN_TYPES, Slot
+
+_MOST_NAMES = 50  # that a feed remembers, of files and of tables
+_MOST_HEADERS = 20  # of one column
+
+
+@dataclass(frozen=True)
+class Plan:
+    table: str
+    outputs: Sequence[Output]
+    slots: Mapping[str, Slot]  # the outputs' columns that exist already
+    own_columns: Sequence[str]  # those of dropload's own that the load fills
+    keys: Sequence[Output]  # those of replace_by
+    drift: Sequence[Drift]
+    memory: Memory  # once the part is loaded
+
+    @property
+    def has_load_id(self) -> bool:
+        return LOAD_ID in self.own_columns
+
+    @property
+    def key_names(self) -> list[str]:
+        return [key.name for key in self.keys]
+
+    @property
+    def periods(self) -> tuple[str, ...]:
+        """The periods in the headers, which are part of what the delivery is."""
+        fields = [output.field for output in self.outputs]
+        if constants := [str(field.constant).casefold() for field in fields if not field.source]:
+            return ("|".join(constants),)
+        return tuple(field.key for field in fields if field.is_period)
+
+
+def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | None, is_familiar: bool) -> Plan:
+    """`slots` is None where the table does not exist yet. `is_familiar`: the feed has had files of this name."""
+    settings = shape.settings
+    if slots is None or memory.table != table:
+        afresh = {"table": table, "owns_table": slots is None, "columns": {}, "layout": (), "fingerprint": ()}
+        memory = memory.model_copy(update=afresh)
+    data_slots = [slot for slot in slots or () if slot.name not in OWN_TYPES]
+    may_add = memory.owns_table or settings.alter_table
+    mapping = map_fields(shape, is_familiar, memory, data_slots)
+    _check_table_takes(shape.fields, mapping, data_slots, may_add)
+    outputs = _outputs(shape, mapping, data_slots, may_add)
+    existing = {slot.name: slot for slot in mapping.values()}
+    drift = drift_of(outputs, existing, memory)
+    if drift and settings.on_drift == "hold":
+        raise Held(
+            f"The feed is frozen, and this file changes it: {'; '.join(map(str, drift[:5]))}. "
+            'Set on_drift = "adapt" to take it.',
+            "on_drift",
+        )
+    own_columns = _own_columns(shape, memory, slots or ())
+    keys = _keys(outputs, settings.replace_by)
+    return Plan(table, outputs, existing, own_columns, keys, drift, _learnt(memory, shape, outputs, existing))
+
+
+def _check_table_takes(
+    fields: Sequence[Field], mapping: Mapping[Field, Slot], slots: Sequence[Slot], may_add: bool
+) -> None:
+    for field in fields:
+        slot, header = mapping.get(field), quoted(field.header or field.name)
+        if slot and slot.generated == "identity":
+            raise Held(
+                f"{header} would go into the identity column {quoted(slot.name)}. "
+                "Set ignore = true for it, or another name.",
+                "columns",
+            )
+        if not slot and not may_add and field.subject.tally.cells:
+            raise Held(
+                f"The table has no column for {header}. "
+                "Set the column's name, or ignore = true for it, or alter_table = true.",
+                "alter_table",
+            )
+    filled = {slot.name for slot in mapping.values()}
+    for slot in slots:
+        fills_itself = slot.has_default or slot.generated
+        if slot.required and not fills_itself and slot.name not in filled:
+            raise Held(
+                f"The table's column {quoted(slot.name)} is NOT NULL, and the file has nothing for it. "
+                "Set the name of the file's column that belongs there.",
+                "columns",
+            )
+
+
+def _outputs(shape: Shape, mapping: Mapping[Field, Slot], slots: Sequence[Slot], may_add: bool) -> list[Output]:
+    outputs, taken = [], [slot.name for slot in slots]
+    for field in shape.fields:
+        slot = mapping.get(field)
+        if slot and slot.generated != "computed":
+            interpretation, target = read_into(field, slot, shape.clues, shape.settings.alter_table)
+            outputs.append(Output(slot.name, field, interpretation, target, list(rules_for(slot, target))))
+        elif not slot and may_add:
+            taken.append(unused(field.name, taken) if slots else field.name)
+            interpretation = interpret(field.subject, shape.clues)
+            outputs.append(Output(taken[-1], field, interpretation, interpretation.type))
+    return outputs
+
+
+def _own_columns(shape: Shape, memory: Memory, slots: Sequence[Slot]) -> list[str]:
+    """A table of the user's own gets those that it has columns for."""
+    wanted = [name for name in OWN_TYPES if name != "_sheet" or shape.part.has_sheets]
+    present = {slot.name for slot in slots}
+    return [name for name in wanted if memory.owns_table or name in present]
+
+
+def _keys(outputs: Sequence[Output], replace_by: Sequence[str]) -> list[Output]:
+    by_name = {name.casefold(): output for output in outputs for name in (output.field.header or "", output.field.name)}
+    by_name |= {output.name.casefold(): output for output in outputs}
+    for name in replace_by:
+        if name.casefold() not in by_name:
+            raise Held(f"replace_by names {quoted(name)}, but the file has no such column.", "replace_by")
+    return list(dict.fromkeys(by_name[name.casefold()] for name in replace_by))
+
+
+def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: Mapping[str, Slot]) -> Memory:
+    part = shape.part
+    recipe = replace(
+        part.recipe,
+        outline=part.outline if shape.has_header or not memory.recipe.outline.headers else memory.recipe.outline,
+        date_orders=tuple(sorted({*memory.recipe.date_orders, *shape.clues.orders})),
+        decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.marks})),
+    )
+    columns = {out.name: _known_column(out, existing.get(out.name), memory.columns.get(out.name)) for out in outputs}
+    stems = _with_latest(memory.stems, stem_of(shape.path), _MOST_NAMES)
+    return memory.model_copy(
+        update={
+            "columns": memory.columns | columns,
+            "layout": tuple(output.name for output in outputs if output.field.position),
+            "fingerprint": memory.fingerprint or tuple(output.name for output in outputs),
+            "stems": _with_latest(stems, stem_of(part.member.name), _MOST_NAMES) if part.member else stems,
+            "names": _with_latest(memory.names, part.outline.name, _MOST_NAMES) if part.outline.name else memory.names,
+            "recipe": recipe,
+        }
+    )
+
+
+def _known_column(output: Output, slot: Slot | None, before: KnownColumn | None) -> KnownColumn:
+    field = output.field
+    if before and field.header is None:
+        keys, header = before.keys, before.header
+    else:
+        keys, header = _with_latest(before.keys if before else (), field.key, _MOST_HEADERS), field.header
+    return KnownColumn(
+        type=output.type,
+        keys=keys,
+        header=header,
+        is_period=field.is_period,
+        is_code=output.type.kind == "text" and is_code(field),
+        is_own=not (slot and slot.fixed),
+    )
+
+
+def _with_latest(texts: Sequence[str], latest: str, most: int) -> tuple[str, ...]:
+    return (*(text for text in texts if text != latest), latest)[-most:]

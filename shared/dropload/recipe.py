@@ -1,0 +1,57 @@
+"""How a table is read. Its feed remembers that, as a hint for the next delivery."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dropload.feeds import Settings
+from dropload.names import header_key
+
+
+@dataclass(frozen=True)
+class Dialect:
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    quote: str | None = None
+    escape: str | None = None
+    widths: tuple[int, ...] | None = None  # of a fixed-width file's columns, but for the last
+    gutters: bool = False  # whether a space must stand between such columns
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a table is known by from one delivery to the next: never its size or its place."""
+
+    name: str = ""  # what the file calls it, in snake case and without dates; empty if nothing does
+    headers: tuple[str, ...] = ()  # each column's header key; empty if it has no header
+    width: int = 0
+    is_tagged: bool = False  # each line starts with the name, so the same headers under another are another table
+
+    @classmethod
+    def of(cls, name: str, headers: Sequence[str | None], is_tagged: bool = False) -> Outline:
+        keys = tuple(header_key(header or "") for header in headers)
+        return cls(name, keys if any(keys) else (), len(keys), is_tagged)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Stored as JSON with what the feed has learnt, so a new field needs a default."""
+
+    outline: Outline = Outline()
+    dialect: Dialect | None = None
+    date_orders: tuple[str, ...] = ()  # those that its files have proved
+    decimal_marks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What a feed can tell the first pass. A setting is obeyed. A recipe is a hint, which the lines can overrule."""
+
+    settings: Settings
+    recipes: Sequence[Recipe] = ()  # one for each table that the feed has had, its first table's first
+    table_settings: Callable[[Outline], Settings] | None = None
+
+    def settings_for(self, outline: Outline) -> Settings:
+        """The feed's settings, with those that this one of its tables has of its own."""
+        return self.table_settings(outline) if self.table_settings else self.settings

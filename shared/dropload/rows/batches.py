@@ -1,0 +1,171 @@
+"""The second pass: typed rows, less those with a value that does not fit its column."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from dropload.column_types import ColumnType
+from dropload.columns.convert import dtype_of, may_fail, values
+from dropload.columns.interpret import Interpretation, interpret
+from dropload.errors import Held, quoted
+from dropload.feeds import Settings
+from dropload.formats.rows import LAST_LINE, LINE, TEXT
+from dropload.parts.part import SHEET
+from dropload.profile import Column
+from dropload.rejects import Reject, Rejects
+from dropload.rows.fields import Field
+from dropload.rows.shaping import Shape
+
+_TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.05
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Something that a column's values must meet."""
+
+    complaint: str  # as in "'abc' is longer than 2 characters"
+    broken_by: Callable[[pl.Expr], pl.Expr]
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A field on its way into a column."""
+
+    name: str
+    field: Field
+    interpretation: Interpretation
+    type: ColumnType
+    rules: Sequence[Rule] = ()
+
+    def described(self, nulls: int) -> Column:
+        is_decimal = self.type.kind == "decimal"
+        return Column(
+            position=self.field.position,
+            header=self.field.header,
+            name=self.name,
+            type=self.type.kind,
+            nulls=nulls,
+            precision=self.type.digits + self.type.scale if is_decimal else None,
+            scale=self.type.scale if is_decimal else None,
+            length=self.interpretation.type.length if self.type.kind == "text" else None,
+            currency=self.interpretation.type.currency,
+            evidence=self.interpretation.evidence,
+        )
+
+
+@dataclass(frozen=True)
+class _Check:
+    output: Output
+    complaint: str
+    is_broken: pl.Expr
+
+
+def natural_outputs(shape: Shape) -> list[Output]:
+    """Each field as what it looks like, with no table to go into."""
+    outputs = []
+    for field in shape.fields:
+        interpretation = interpret(field.subject, shape.clues)
+        outputs.append(Output(field.name, field, interpretation, interpretation.type))
+    return outputs
+
+
+class TypedRows:
+    """A stream of typed frames, with `_line`, and `_sheet` where there are several. It is read once.
+
+    Its counts say how far it has come. Reading it raises `Held` if too many rows are rejected.
+    """
+
+    def __init__(self, shape: Shape, outputs: Sequence[Output]) -> None:
+        self.shape, self.outputs = shape, outputs
+        self.count = 0
+        self.rejects = Rejects.of(piece.rejects for piece in shape.part.pieces)
+        self._nulls = Counter[str]()
+        self._misfits = Counter[str]()
+
+    @property
+    def columns(self) -> list[Column]:
+        return [output.described(self._nulls[output.name]) for output in self.outputs]
+
+    @property
+    def schema(self) -> pl.Schema:
+        """The columns that a reader gets: the outputs, and `_sheet` where there are several."""
+        columns = {output.name: dtype_of(output.type) for output in self.outputs}
+        return pl.Schema(columns | {SHEET: pl.String()} if self.shape.part.has_sheets else columns)
+
+    def __iter__(self) -> Generator[pl.DataFrame]:
+        # Under names of their own, since an output may be called like a source.
+        typed = {f"v{n}": output for n, output in enumerate(self.outputs)}
+        converted = {name: values(out.field.cells, out.interpretation, out.type) for name, out in typed.items()}
+        checks = [check for name, output in typed.items() for check in _checks(output, pl.col(name))]
+        places = [LINE, SHEET] if self.shape.part.has_sheets else [LINE]
+        _check_rejects(self.rejects, self.shape.part.rows, self.shape.settings)
+        for text in self.shape.frames():
+            frame = self._without_misfits(text.with_columns(**converted), checks)
+            columns = [frame.get_column(name).alias(output.name) for name, output in typed.items()]
+            self._nulls.update({column.name: column.null_count() for column in columns})
+            self.count += frame.height
+            if frame.height:
+                yield pl.DataFrame([*columns, *map(frame.get_column, places)])
+        worst = [name for name, count in self._misfits.most_common(1) if count > self.rejects.count / 2]
+        _check_rejects(self.rejects, self.count, self.shape.settings, *worst)
+
+    def _without_misfits(self, frame: pl.DataFrame, checks: Sequence[_Check]) -> pl.DataFrame:
+        if not checks:
+            return frame
+        numbers = [pl.when(check.is_broken).then(n).otherwise(None) for n, check in enumerate(checks)]
+        first_broken = frame.select(pl.coalesce(numbers)).to_series()
+        if first_broken.null_count() == len(first_broken):
+            return frame
+        for n in first_broken.drop_nulls().unique():
+            self._reject(frame.filter(first_broken == n), checks[n])
+        return frame.filter(first_broken.is_null())
+
+    def _reject(self, rows: pl.DataFrame, check: _Check) -> None:
+        name = check.output.name
+        sheets = pl.col(SHEET) if SHEET in rows.columns else pl.lit(self.shape.part.pieces[0].sheet, pl.String)
+        facts = rows.select(LINE, LAST_LINE, TEXT, cell=check.output.field.cells, sheet=sheets)
+        for line, last_line, text, cell, sheet in facts.rows():
+            value = "an empty cell" if cell is None else quoted(cell)
+            self.rejects.add(
+                Reject(line, f"in column {quoted(name)}, {value} {check.complaint}", text, last_line, sheet)
+            )
+        self._misfits[name] += rows.height
+
+
+def _checks(output: Output, value: pl.Expr) -> list[_Check]:
+    checks = [_Check(output, rule.complaint, rule.broken_by(value)) for rule in output.rules]
+    if may_fail(output.interpretation, output.type):
+        cells = output.field.cells
+        is_lost = value.is_null() & cells.is_not_null() & ~cells.is_in(output.interpretation.nulls)
+        checks.insert(0, _Check(output, f"does not fit its type, {output.type}", is_lost))
+    return checks
+
+
+def _check_rejects(rejects: Rejects, good: int, settings: Settings, column: str | None = None) -> None:
+    """`column` is the one that most rejects are due to, if there is one."""
+    if not _are_too_many(rejects.count, good, settings):
+        return
+    example, mend = rejects.first[0], "Mend the file, or set"
+    if column:
+        example = next((reject for reject in rejects.first if quoted(column) in reject.reason), example)
+        mend = f'Set type = "text" or null_values for column {quoted(column)}, or set'
+    raise Held(
+        f"{rejects.count:,} of {rejects.count + good:,} rows are rejected, as on line {example.line}: "
+        f"{example.reason}. {mend} max_rejects to load the rest.",
+        "max_rejects",
+    )
+
+
+def _are_too_many(rejected: int, good: int, settings: Settings) -> bool:
+    share = rejected / max(rejected + good, 1)
+    if isinstance(settings.max_rejects, int):
+        return rejected > settings.max_rejects
+    if settings.max_rejects is not None:
+        return share > settings.max_rejects
+    if settings.mode == "snapshot":  # a rejected row would vanish from the table
+        return rejected > 0
+    return rejected > good or (rejected > _TOLERATED_ROWS and share > _TOLERATED_SHARE)

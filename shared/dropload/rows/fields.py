@@ -1,0 +1,177 @@
+"""The columns that a part offers: its own, named, and those derived from its layout and headers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from dropload.column_types import Kind
+from dropload.columns.interpret import Subject
+from dropload.columns.periods import is_period, month_number, split_period
+from dropload.columns.tally import Tally
+from dropload.errors import Held, quoted
+from dropload.feeds import ColumnSettings, Settings
+from dropload.layout.walk import SECTION
+from dropload.names import header_key, snake_case, unused
+
+_NOT_SET = ColumnSettings(position=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    name: str
+    key: str  # by which a feed knows it again: its header's key, or a key in <> for what has no fixed header
+    subject: Subject
+    position: int | None = None
+    header: str | None = None
+    source: str | None = None  # its column in the frames; without one it is `constant` on every row
+    constant: str | None = None
+    is_pinned: bool = False  # the settings give its name
+    is_period: bool = False
+
+    @property
+    def cells(self) -> pl.Expr:
+        return pl.col(self.source) if self.source else pl.repeat(self.constant, pl.len(), dtype=pl.String)
+
+
+@dataclass(frozen=True)
+class _Column:
+    """One of the file's own columns, with what the settings say of it."""
+
+    position: int
+    header: str | None
+    key: str
+    source: str
+    pin: ColumnSettings
+
+
+class _Names:
+    """Hands out column names, each once."""
+
+    def __init__(self, taken: Sequence[str]) -> None:
+        self._taken = list(taken)
+
+    def take(self, name: str, prefix_if_taken: str = "") -> str:
+        wanted = prefix_if_taken + name if name in self._taken else name
+        self._taken.append(unused(wanted, self._taken))
+        return self._taken[-1]
+
+
+def fields_of(
+    headers: Sequence[str | None], sources: Sequence[str], tallies: Mapping[str, Tally], settings: Settings
+) -> list[Field]:
+    columns = _columns(headers, sources, settings)
+    period_column = _lone_period_column(columns)
+    names = _Names([column.pin.name for column in columns if column.pin.name])
+    own_names = {
+        column.position: column.pin.name or names.take(_plain_name(column.header, column.position))
+        for column in columns
+        if column is not period_column
+    }
+    own: list[Field] = []
+    derived: list[Field] = []
+    for column in columns:
+        if column.pin.ignore:
+            continue
+        if column is period_column:
+            name = names.take("value", "period_")
+            derived += _constants(split_period(column.header or "") or {}, "period_", names, settings)
+        else:
+            name = own_names[column.position]
+            derived += _constants(_pattern_groups(column), f"{name}_", names, settings)
+        own.append(_own_field(column, name, tallies[column.source], settings, column is period_column))
+    if SECTION in tallies:
+        subject = _subject(names.take("section", "table_"), tallies[SECTION], _NOT_SET, settings, "text")
+        derived.append(Field(subject.name, "<section>", subject, source=SECTION))
+    return own + derived
+
+
+def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Settings) -> list[_Column]:
+    for pin in settings.columns:
+        if pin.position and pin.position > len(headers) and not pin.ignore:
+            raise Held(
+                f"The feed's settings name column {pin.position}, but the file has {len(headers)} columns.", "columns"
+            )
+    columns, seen = [], Counter[str]()
+    for position, (header, source) in enumerate(zip(headers, sources, strict=True), 1):
+        key = header_key(header or "") or "<blank>"
+        seen[key] += 1
+        numbered_key = key if seen[key] == 1 else f"{key}<{seen[key]}>"
+        pin = next((pin for pin in settings.columns if _is_meant(pin, position, header)), _NOT_SET)
+        columns.append(_Column(position, header, numbered_key, source, pin))
+    return columns
+
+
+def _is_meant(pin: ColumnSettings, position: int, header: str | None) -> bool:
+    if pin.position:
+        return pin.position == position
+    if pin.header:
+        return header_key(pin.header) == header_key(header or "")
+    if pin.header_pattern:
+        return pin.header_pattern.search(header or "") is not None
+    return pin.name == _plain_name(header, position)
+
+
+def _plain_name(header: str | None, position: int) -> str:
+    return snake_case(header or "") or f"column_{position}"
+
+
+def _lone_period_column(columns: Sequence[_Column]) -> _Column | None:
+    """The only column headed like 2025_Mar_Actual, unless the settings say what to make of it."""
+    periods = [column for column in columns if split_period(column.header or "")]
+    has_patterns = any(column.pin.header_pattern for column in columns)
+    if len(periods) != 1 or has_patterns or periods[0].pin.name:
+        return None
+    return periods[0]
+
+
+def _own_field(column: _Column, name: str, tally: Tally, settings: Settings, is_split: bool) -> Field:
+    pin = column.pin
+    header_varies = is_split or bool(pin.header_pattern) or bool(pin.name and pin.position)
+    return Field(
+        name,
+        key=f"<{name}>" if header_varies else column.key,
+        subject=_subject(name, tally, pin, settings),
+        position=column.position,
+        header=column.header,
+        source=column.source,
+        is_pinned=bool(pin.name),
+        is_period=not header_varies and is_period(column.header or ""),
+    )
+
+
+def _constants(values: Mapping[str, str | None], prefix: str, names: _Names, settings: Settings) -> list[Field]:
+    fields = []
+    for wanted, value in values.items():
+        name = names.take(wanted, prefix)
+        subject = _subject(name, Tally.of(value), _NOT_SET, settings, "text" if wanted == "type" else None)
+        fields.append(Field(name, f"<{name}>", subject, constant=value))
+    return fields
+
+
+def _subject(name: str, tally: Tally, pin: ColumnSettings, settings: Settings, kind: Kind | None = None) -> Subject:
+    if pin is _NOT_SET:
+        pin = next((other for other in settings.columns if other.name == name), _NOT_SET)
+    if settings.types == "text" and not pin.type:
+        tally, kind = replace(tally, has_wrapped_codes=False), "text"
+    date_order = pin.date_order or settings.date_order
+    decimal_mark = pin.decimal_mark or settings.decimal_mark
+    return Subject(name, tally, date_order, decimal_mark, pin.type or kind)
+
+
+def _pattern_groups(column: _Column) -> dict[str, str | None]:
+    if not column.pin.header_pattern:
+        return {}
+    header = column.header or ""
+    found = column.pin.header_pattern.search(header)
+    if not found:
+        raise Held(
+            f"The header of column {column.position}, {quoted(header)}, does not match its header_pattern.", "columns"
+        )
+    groups = {name: value or None for name, value in found.groupdict().items()}
+    if month := groups.get("month"):
+        groups["month"] = month_number(month)
+    return groups

@@ -1,0 +1,65 @@
+"""A part under its settings: named fields, and the clues that settle their spellings."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from dropload.columns.clues import Clues
+from dropload.columns.tally import Tally, without
+from dropload.errors import Held
+from dropload.feeds import Settings
+from dropload.parts.part import Part
+from dropload.recipe import Recipe
+from dropload.rows.fields import Field, fields_of
+
+
+@dataclass(frozen=True)
+class Shape:
+    part: Part
+    path: str
+    settings: Settings
+    fields: Sequence[Field]
+    clues: Clues
+
+    @property
+    def has_header(self) -> bool:
+        return bool(self.part.outline.headers)
+
+    def frames(self) -> Generator[pl.DataFrame]:
+        null_values, sources = self.settings.null_values, list(self.part.pieces[0].sources)
+        for frame in self.part.frames():
+            yield without(null_values, frame, sources) if null_values else frame
+
+
+def reshape(part: Part, settings: Settings, path: str, parts: Sequence[Part], recipes: Sequence[Recipe] = ()) -> Shape:
+    """`parts` are all those of the file at `path`. `recipes` are its feed's, this table's own first."""
+    for piece in part.pieces:
+        if piece.incomplete and settings.check_complete:
+            raise piece.incomplete
+    first = part.pieces[0]
+    fields = fields_of(first.headers, first.sources, part.tallies, settings)
+    if not any(field.source for field in fields):
+        raise Held("The file has no column to load.")
+    return Shape(part, path, settings, fields, _clues(part, fields, path, parts, recipes))
+
+
+def _clues(part: Part, fields: Sequence[Field], path: str, parts: Sequence[Part], recipes: Sequence[Recipe]) -> Clues:
+    """A table's own spellings count first, then those of the tables beside it, then its feed's."""
+    beside = [other for other in parts if other is not part]
+    titles = [path, *part.pieces[0].titles, *parts[0].pieces[0].titles]
+    dialect = part.recipe.dialect
+    return Clues(
+        tallies=[field.subject.tally for field in fields if field.source],
+        titles=[part.member.name, *titles] if part.member else titles,
+        delimiter=dialect.delimiter if dialect else None,
+        feed_orders=next((frozenset(recipe.date_orders) for recipe in recipes if recipe.date_orders), frozenset()),
+        feed_marks=next((frozenset(recipe.decimal_marks) for recipe in recipes if recipe.decimal_marks), frozenset()),
+        tallies_beside=_tallies(beside),
+    )
+
+
+def _tallies(parts: Sequence[Part]) -> list[Tally]:
+    return [tally for part in parts for tally in part.tallies.values()]

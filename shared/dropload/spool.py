@@ -1,0 +1,45 @@
+"""Frames that are needed again: in memory while they are few, then packed on temporary disk."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO
+from weakref import finalize
+
+import polars as pl
+
+_BYTES_PER_CELL = 16  # beside its text
+
+
+def memory_of(frame: pl.DataFrame) -> float:
+    return frame.estimated_size() + _BYTES_PER_CELL * frame.height * frame.width
+
+
+class Spool:
+    def __init__(self, memory: float) -> None:
+        self._memory_left = memory
+        self._in_memory: list[pl.DataFrame] = []
+        self._file: IO[bytes] | None = None
+        self._on_disk: list[tuple[int, int]] = []  # each frame's offset and size
+
+    def add(self, frame: pl.DataFrame) -> None:
+        self._memory_left -= memory_of(frame)
+        if self._memory_left >= 0:
+            self._in_memory.append(frame)
+            return
+        if self._file is None:
+            self._file = TemporaryFile()  # noqa: SIM115
+            finalize(self, self._file.close)
+        packed = io.BytesIO()
+        frame.write_ipc(packed, compression="zstd")
+        offset = self._file.seek(0, io.SEEK_END)
+        self._on_disk.append((offset, self._file.write(packed.getbuffer())))
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        yield from self._in_memory
+        for offset, size in self._on_disk:
+            assert self._file is not None
+            self._file.seek(offset)
+            yield pl.read_ipc(self._file.read(size))

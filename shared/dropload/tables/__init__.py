@@ -1,0 +1,1 @@
+"""The tables that rows go into: their columns, and moving rows in and out."""
