@@ -60,7 +60,7 @@ class Settings(_Strict):
     escape: Literal['"', "'", "\\"] | None = None
     widths: list[_Ordinal] | None = None
 
-    sheet: str | _Ordinal | None = None
+    sheet: str | _Ordinal | Annotated[list[str | _Ordinal], Field(min_length=1)] | None = None
     table_number: _Ordinal | None = None
     skip_lines: _Count | None = None
     header_rows: _Count | None = None

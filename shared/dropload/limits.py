@@ -14,6 +14,13 @@ TABLES = 50
 DECIMAL_DIGITS = 38
 INTEGER_DIGITS = 18  # any such number fits 64 bits
 FLOAT_DIGITS = 15  # any such number survives a float
+MEMBERS = 1000  # of an archive, with those of the archives in it
+PACKINGS = 4  # one in the other: a .gz in a .tar.gz makes three
+JSON_BYTES = 100 * MB  # of a document; JSON Lines has no limit
+MHTML_BYTES = 100 * MB
+SHEET_ROWS = 2_000_000  # of a SpreadsheetML sheet, where a row's index can skip any number
+NESTING = 32  # levels of JSON or Parquet values
+SHEET_NAME = 256  # UTF-16 units of `_sheet`
 
 BLOCK_BYTES = 2 * MB  # four times that where the whole file is kept anyway
 SAMPLE_BYTES = MB // 2

@@ -16,7 +16,13 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-
 _DATE_WORD = re.compile(r"\d+|\d+t\d*z?|[qhw]\d\d?|\d{4}[qhwm]\d\d?|(fy|cy|wk|week)\d+")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _PARTITION = re.compile(r"(year|month|day|hour|minute|date|dt|week|quarter|y|m|d|h)=.*", re.I)
-_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]{1,3})?(\.gz|\.zip)?$", re.I)
+_EXTENSIONS = re.compile(r"(\.([a-z][a-z0-9]{1,3}|jsonl|ndjson|parquet|mhtml))?(\.(gz|zip|bz2|xz))?$", re.I)
+_TEMPORARY = re.compile(
+    r"(^|/)(~\$|\.|__MACOSX/|_temporary/)|\.(part|partial|filepart|crdownload|tmp|temp|swp|lock)$|~$", re.I
+)
+_SYSTEM = re.compile(
+    r"(^|/)(thumbs\.db|desktop\.ini|_SUCCESS|_(started|committed)_\d+|feeds\.toml|[^/]*_\$folder\$)$", re.I
+)
 
 
 def snake_case(text: str) -> str:
@@ -54,6 +60,16 @@ def stem_of(path: str) -> str:
     if len(bare) > 1 and MONTHS.get(bare[-1]):
         bare.pop()
     return "_".join(bare)
+
+
+def is_temporary(path: str) -> bool:
+    """Whether a file is hidden, or still being written."""
+    return bool(_TEMPORARY.search(path))
+
+
+def is_system_file(path: str) -> bool:
+    """Whether a file is a marker or holds settings."""
+    return bool(_SYSTEM.search(path))
 
 
 def part_name(name: str, headers: Iterable[str | None]) -> str:
