@@ -56,7 +56,8 @@ def interpret(column: Subject, clues: Clues, wanted: Kind | None = None) -> Inte
         found = Interpretation(ColumnType(kind))
     if found.type.kind == "text":
         why = found.evidence or (None if column.pinned or wanted else _why_text(column))
-        return Interpretation(ColumnType("text", length=tally.length), unwraps=tally.has_wrapped_codes, evidence=why)
+        unwraps = tally.has_wrapped_codes and not tally.stored_as
+        return Interpretation(ColumnType("text", length=tally.length), unwraps=unwraps, evidence=why)
     nulls = tuple(example.cell for form, example in tally.forms.items() if _family(form) == "null")
     has_strays = tally.is_text or tally.words > 0 or len(found.forms) + len(nulls) < len(tally.forms)
     return replace(found, type=replace(found.type, length=tally.length), nulls=nulls, has_strays=has_strays)
@@ -66,14 +67,14 @@ def natural_kind(column: Subject) -> Kind:
     """The family that all cells belong to. Numbers are "decimal" here, until their mark is known."""
     tally = column.tally
     values = [form for form in tally.forms if _family(form) not in ("null", "error")]
-    if tally.words or tally.is_text:
+    if tally.words or tally.is_text or (tally.stored_as == "text" and tally.cells):
         return "text"
     if not values:
         sure = all(isinstance(form, WordForm) and form.meaning == "null" for form in tally.forms)
         return "empty" if sure else "text"
     numbers = [form for form in values if isinstance(form, NumberForm)]
     if len(numbers) == len(values):
-        return _kind_of_numbers(column, numbers)
+        return "decimal" if tally.stored_as else _kind_of_numbers(column, numbers)
     dates = [form for form in values if isinstance(form, DateForm)]
     kinds = {_family(form) for form in values}
     if len(proofs(dates, DateForm)) > 1 and not column.date_order:
@@ -88,7 +89,8 @@ def _kind_of_numbers(column: Subject, forms: list[NumberForm]) -> Kind:
     units = {form.unit for form in forms} - {None}
     named_as_code = _CODE_NAME.search(column.name)
     if styles == {"date-like"} and not named_as_code and not _AMOUNT_NAME.search(column.name):
-        return "date" if _DATE_NAME.search(column.name) or column.tally.cells > 1 else "decimal"
+        are_written_days = column.tally.cells > 1 and not column.tally.stored_as_numbers
+        return "date" if _DATE_NAME.search(column.name) or are_written_days else "decimal"
     is_code = (
         "zero-padded" in styles
         or styles <= {"long", "code-like"}
@@ -111,12 +113,22 @@ def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interp
         raise Held(f'Column {quoted(column.name)} mixes {" and ".join(units)}. Set its type = "text".', "type")
     digits = max((form.size(mark)[0] for form in forms), default=0)
     scale = max((form.size(mark)[1] for form in forms), default=0)
-    if is_free:
+    if is_free and column.tally.stored_as:
+        kind = _stored_kind(column.tally.stored_as, digits, scale)
+    elif is_free:
         kind = _smallest_kind(forms, digits, scale)
         _refuse_day_serials(column, kind, forms)
     currency = units[0] if units and units != ["%"] else None
     why = f"too many digits for a number, up to {digits + scale}" if kind == "text" else _told("decimal mark", choice)
     return Interpretation(ColumnType(kind, digits, scale, currency=currency), tuple(forms), choice=mark, evidence=why)
+
+
+def _stored_kind(stored_as: Kind, digits: int, scale: int) -> Kind:
+    if stored_as != "decimal":
+        return stored_as
+    if digits + scale > limits.DECIMAL_DIGITS:
+        return "text"
+    return "integer" if not scale and digits <= limits.INTEGER_DIGITS else "decimal"
 
 
 def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
@@ -243,6 +255,8 @@ def _family(form: Form) -> str:
 def _why_text(column: Subject) -> str | None:
     """The first line that keeps a column of values from having their type."""
     tally = column.tally
+    if tally.stored_as == "text":
+        return None
     seen = sorted((example, form) for form, example in tally.forms.items() if _family(form) not in ("null", "error"))
     if not seen or (tally.first_word and tally.words >= tally.cells * 0.9):
         return None

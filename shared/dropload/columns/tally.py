@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from dropload.column_types import Kind
 from dropload.formats.rows import LINE
 from dropload.spelling import Form, NumberForm, WordForm, form_of
 from dropload.spelling.patterns import whole
@@ -33,6 +34,7 @@ class Tally:
     is_text: bool = False  # so clearly that its cells are no longer looked at
     has_wrapped_codes: bool = False
     stored_as_numbers: bool = False
+    stored_as: Kind | None = None  # the type that a Parquet file gives the column
 
     @classmethod
     def of(cls, cell: str | None) -> Tally:
@@ -67,6 +69,10 @@ class Tally:
         """Add the same column of another sheet."""
         for form, example in other.forms.items():
             self._add(form, example)
+        if not self.cells:
+            self.stored_as = other.stored_as
+        elif other.cells and self.stored_as != other.stored_as:
+            self.stored_as = None
         self.first_word = self.first_word or other.first_word
         self.words, self.cells = self.words + other.words, self.cells + other.cells
         self.length, self.samples = max(self.length, other.length), self.samples + other.samples
