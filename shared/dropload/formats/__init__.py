@@ -4,67 +4,93 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from json import detect_encoding
 
 from dropload import limits
 from dropload.errors import Held
-from dropload.formats import archives
-from dropload.formats.archives import Opener
+from dropload.formats import spreadsheetml
+from dropload.formats.archives import ZIP, Opener, Unpacked
 from dropload.formats.delimited import DelimitedSheet
 from dropload.formats.dialect import detect_dialect
 from dropload.formats.fixed import FixedSheet
 from dropload.formats.html import html_sheets
+from dropload.formats.json import json_kind
+from dropload.formats.json.document import json_document_records
+from dropload.formats.json.json_lines import json_lines_records
+from dropload.formats.keyed import Records
+from dropload.formats.mhtml import is_mhtml, mhtml_sheets
+from dropload.formats.parquet import is_parquet, parquet_records
+from dropload.formats.picking import wanted_sheets
 from dropload.formats.rows import Sheet
+from dropload.formats.signatures import WHAT_IS_READ, NotATable, refuse_other_files
 from dropload.formats.text import Text
 from dropload.formats.workbook import workbook_sheets
 from dropload.recipe import Guide
 
 _OLE = b"\xd0\xcf\x11\xe0"
-_OTHER_FILES = {
-    rb"%PDF-": "a PDF",
-    rb"\x89PNG": "a PNG image",
-    rb"\xff\xd8\xff": "a JPEG image",
-    rb"GIF8[79]a": "a GIF image",
-    rb"II\*\x00|MM\x00\*": "a TIFF image",
-    rb"RIFF....(WEBP|WAVE|AVI )|BM....\x00\x00\x00\x00": "an image or media file",
-    rb"PAR1[\x00-\x1f]": "a Parquet file",
-    rb"Obj\x01": "an Avro file",
-    rb"SQLite format 3\x00": "a SQLite database",
-    rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "an archive other than .gz or .zip",
-    rb".{257}ustar[\x00 ]": "a tar archive",
-    rb"-----BEGIN PGP": "encrypted with PGP",
-    rb"\{\\rtf": "an RTF document",
-}
-_JSON = re.compile(r'\{\s*(?:"[^"]*"\s*:|\}\s*$)|\[\s*(?:[{\["]|\]\s*$|[-0-9.,\s]+\]\s*$)')
+_WORKBOOK_ROOT = re.compile(r"<(\w+:)?Workbook\b")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|meta|div|style)\b", re.IGNORECASE)
+_XML = re.compile(r"<\?xml|<(\w+)[^<>]*>\s*<[\w!]")
 _CONTROLS = re.compile(r"[\x02-\x08\x0e-\x19\x7f\uffff]")
+_TELLING_CHARACTERS = 8192
 
 
-def open_sheets(open_file: Opener, guide: Guide, keep_all: bool = False) -> tuple[str, Sequence[Sheet]]:
-    """The format's name and the file's sheets. A text file is one sheet."""
+@dataclass(frozen=True)
+class Opened:
+    """A file's tables: sheets, whose layout is still to be found, or else records."""
+
+    format: str
+    sheets: Sequence[Sheet] = ()
+    records: Sequence[Records] = ()
+    remarks: Sequence[str] = ()
+    streams: bool = False  # or else all of it is in memory
+
+    @property
+    def has_sheets(self) -> bool:
+        return any(sheet.name for sheet in self.sheets) or any(table.sheet for table in self.records)
+
+
+def open_tables(file: Unpacked, guide: Guide, keep_all: bool = False) -> Opened:
+    settings, wanted = guide.settings, wanted_sheets(guide.settings)
+    refuse_other_files(file.head)
+    if file.head.startswith((ZIP, _OLE)):
+        return Opened("workbook", workbook_sheets(file.open, wanted))
+    if is_parquet(file.head):
+        return Opened("Parquet", records=[parquet_records(file.open)], streams=True)
+    # Not through `Text`, which goes by lines: these formats may be one line of any length.
+    start = file.head.decode(detect_encoding(file.head), "replace").lstrip()
+    if _is_spreadsheetml(start[:_TELLING_CHARACTERS]):
+        return Opened("SpreadsheetML", spreadsheetml.spreadsheetml_sheets(file.open, wanted))
+    if is_mhtml(start[:_TELLING_CHARACTERS]):
+        return Opened("MHTML", mhtml_sheets(file.open, settings.encoding, wanted))
+    kind = json_kind(start)
+    if kind == "JSON":
+        tables, remarks = json_document_records(file.open, guide)
+        return Opened(kind, records=tables, remarks=remarks)
+    if kind == "JSON Lines":
+        return Opened(kind, records=[json_lines_records(file.open, settings.encoding)], streams=True)
+    return _open_text(file.open, guide, keep_all)
+
+
+def _open_text(open_file: Opener, guide: Guide, keep_all: bool) -> Opened:
     settings = guide.settings
-    packing, open_file, head = archives.unpack(open_file)
-    if head.startswith((archives.ZIP, _OLE)):
-        return f"{packing}workbook", workbook_sheets(open_file, settings.sheet)
-    for signature, what in _OTHER_FILES.items():
-        if re.match(signature, head, re.DOTALL):
-            raise _not_a_table(what)
     text = Text(open_file, settings.encoding, limits.BLOCK_BYTES * (4 if keep_all else 1))
-    start = "".join(text.head[:200])[:8192].lstrip()
+    start = "".join(text.head[:200])[:_TELLING_CHARACTERS].lstrip()
     if start.startswith("<") and _HTML.search(start) and "<Workbook" not in start:
-        return f"{packing}html", html_sheets(text)
-    if re.match(r"<\?xml|<(\w+)[^<>]*>\s*<[\w!]", start):
-        raise _not_a_table("XML")
-    if _JSON.match(start):
-        raise _not_a_table("JSON")
+        return Opened("html", html_sheets(text, wanted_sheets(settings)))
+    if _XML.match(start):
+        raise NotATable("XML")
     if len(_CONTROLS.findall(start)) > max(3, len(start) / 25) and not settings.delimiter:
-        raise _not_a_table("binary data" + f", or not in {settings.encoding}" * bool(settings.encoding))
+        or_else = f", or not in {settings.encoding}" if settings.encoding else ""
+        raise Held(f"This file is binary data{or_else}. {WHAT_IS_READ}")
     dialect, evidence = detect_dialect(
         text.lines_from(settings.skip_lines + 1) if settings.skip_lines else text.head, settings
     )
     if dialect.widths:
-        return f"{packing}fixed width", [FixedSheet(text, dialect, evidence)]
-    return f"{packing}delimited", [DelimitedSheet(text, dialect, evidence)]
+        return Opened("fixed width", [FixedSheet(text, dialect, evidence)], streams=True)
+    return Opened("delimited", [DelimitedSheet(text, dialect, evidence)], streams=True)
 
 
-def _not_a_table(what: str) -> Held:
-    return Held(f"This file is {what}. dropload reads delimited or fixed-width text, workbooks and HTML tables.")
+def _is_spreadsheetml(start: str) -> bool:
+    return start.startswith("<") and spreadsheetml.NAMESPACE in start and bool(_WORKBOOK_ROOT.search(start))

@@ -1,97 +1,75 @@
-"""The file inside a .gz, or inside a .zip of one file."""
+"""Taking a file out of its packing, down to one plain file or to an archive's members."""
 
 from __future__ import annotations
 
-import gzip
-import lzma
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
-from typing import IO, cast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import IO
+from weakref import finalize
 
 from dropload import limits
-from dropload.errors import Held, quoted
+from dropload.errors import Held
+from dropload.formats.rereading import Opener, Rereadable, copy_to_disk
+from dropload.formats.tars import tar_members
+from dropload.formats.unpacking import Allowance, Decompressed, PackedFile
+from dropload.formats.zips import zip_members
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+__all__ = ["ZIP", "Opener", "Unpacked", "unpack"]
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+ZIP = b"PK\x03\x04"
 _EMPTY_ZIP = b"PK\x05\x06"
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a PowerPoint file"}
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, NotImplementedError, ValueError, OSError)
-_DEEPEST = 2
+_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", "xz": rb"\xfd7zXZ\x00"}
+_TAR = re.compile(rb".{257}ustar(\x0000|  \x00)", re.DOTALL)
 
 
-def unpack(open_file: Opener) -> tuple[str, Opener, bytes]:
-    """How the content is packed (as a prefix for the format's name), how to open it, and its first bytes."""
-    packing = ""
-    for _ in range(_DEEPEST + 1):
+@dataclass(frozen=True)
+class Unpacked:
+    packings: tuple[str, ...]  # from the outside in
+    open: Opener
+    head: bytes  # its first bytes, which tell the format
+    members: Iterable[PackedFile] | None = None  # if it is an archive; they can be gone through once
+    is_copied: bool = False  # to temporary disk, for as long as `open` lives
+
+
+def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bool = True) -> Unpacked:
+    """`depth` counts the packings that the file has come out of already."""
+    packings: tuple[str, ...] = ()
+    is_copied = False
+    source: Opener
+    while depth + len(packings) <= limits.PACKINGS:
         with open_file() as file:
-            head = file.read(512)
-        if head.startswith(GZIP):
-            packing, open_file = f"{packing}gzip of ", partial(_open_gzip, open_file)
-        elif head.startswith((ZIP, _EMPTY_ZIP)) and (member := _only_member(open_file)):
-            packing, open_file = f"{packing}zip of ", partial(_open_member, open_file, member)
+            head = file.read(limits.SAMPLE_BYTES)
+        if method := next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, head)), None):
+            packings, source = (*packings, method), Decompressed(method, open_file, allowance).open
+        elif _TAR.match(head):
+            return Unpacked((*packings, "tar"), open_file, head, tar_members(open_file, allowance), is_copied)
+        elif head.startswith((ZIP, _EMPTY_ZIP)):
+            if not can_seek:  # a zip's directory is at its end
+                open_file, is_copied = _Copy(open_file).open, True
+            members = zip_members(open_file, allowance)
+            if members is None:
+                return Unpacked(packings, open_file, head, None, is_copied)
+            if len(members) != 1:
+                return Unpacked((*packings, "zip"), open_file, head, members, is_copied)
+            packings, source = (*packings, "zip"), members[0].open
         else:
-            return packing, open_file, head
-    raise Held(f"The file is packed more than {_DEEPEST} times over.")
+            return Unpacked(packings, open_file, head, None, is_copied)
+        open_file, can_seek = Rereadable(source).open, False
+    raise Held(f"The file is packed more than {limits.PACKINGS} times over.")
 
 
-def _only_member(open_file: Opener) -> str | None:
-    """The name of the one file in a zip, or None if the zip is a workbook."""
-    with open_file() as file, _undamaged(), zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-    names = {member.filename.replace("\\", "/") for member in members}
-    if names & _WORKBOOK_PARTS and len(names) > 1:
-        return None
-    for part in names & _DOCUMENTS.keys():
-        raise Held(f"This file is {_DOCUMENTS[part]}, not a table.")
-    files = [m for m in members if not m.filename.endswith(("/", ".DS_Store")) and "__MACOSX/" not in m.filename]
-    if len(files) != 1:
-        examples = "".join(f", {quoted(member.filename)}" for member in files[:3])
-        raise Held(f"The zip archive holds {len(files)} files{examples}. Only a zip of one file is read: unpack it.")
-    if files[0].flag_bits & 1:
-        raise Held("The zip archive is encrypted with a password.")
-    _check_size(files[0].file_size, files[0].compress_size)
-    return files[0].filename
+class _Copy:
+    """For one reader at a time."""
 
+    def __init__(self, open_file: Opener) -> None:
+        self._file = SpooledTemporaryFile(limits.KEPT_BYTES)  # noqa: SIM115
+        finalize(self, self._file.close)
+        copy_to_disk(open_file, self._file)
 
-@contextmanager
-def _open_member(open_file: Opener, name: str) -> Iterator[IO[bytes]]:
-    with open_file() as file, _undamaged(), zipfile.ZipFile(file) as archive, archive.open(name) as member:
-        yield member
-
-
-@contextmanager
-def _open_gzip(open_file: Opener) -> Iterator[IO[bytes]]:
-    with open_file() as file, _undamaged(), _BoundedGzip(fileobj=file, mode="rb") as unpacked:
-        yield cast(IO[bytes], unpacked)
-
-
-class _BoundedGzip(gzip.GzipFile):
-    """A gzip states no size that can be trusted, so it is measured as it unpacks."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        data = super().read(size)
-        _check_size(self.tell(), cast(IO[bytes], self.fileobj).tell())
-        return data
-
-
-def _check_size(unpacked: int, packed: int) -> None:
-    if unpacked > limits.UNPACKED_BYTES or unpacked > max(64 * limits.MB, packed * limits.PACKING_RATIO):
-        raise Held(
-            f"The archive unpacks past the limit: {limits.UNPACKED_BYTES // limits.MB:,} MB, "
-            f"or {limits.PACKING_RATIO} times its own size."
-        )
-
-
-@contextmanager
-def _undamaged() -> Iterator[None]:
-    try:
-        yield
-    except EOFError:
-        raise Held("The archive is truncated: it stops before its end. Have it sent again.") from None
-    except _DAMAGE as error:
-        raise Held(f"The zip or gzip (or workbook) is damaged or truncated: {error}. Have it sent again.") from None
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        self._file.seek(0)
+        yield self._file

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import zip_longest
@@ -11,19 +12,27 @@ import polars as pl
 from dropload import limits
 from dropload.errors import Held
 from dropload.formats.grid import GridSheet
+from dropload.formats.picking import picked
 from dropload.formats.rows import UNREADABLE
+from dropload.formats.signatures import NotATable
 from dropload.formats.text import Text
+
+Rows = list[list[str]]
 
 
 @dataclass
 class _Table:
-    rows: list[list[str]] = field(default_factory=list)
+    rows: Rows = field(default_factory=list)
     cell: list[str] | None = None  # the text so far of the cell that is open
     spans: tuple[int, int] = (1, 1)
     from_above: dict[int, tuple[str, int]] = field(default_factory=dict)  # column: text, last row
 
 
-def html_sheets(text: Text) -> list[GridSheet]:
+def html_sheets(text: Text, wanted: Sequence[str | int]) -> list[GridSheet]:
+    return numbered_tables(html_tables(text), wanted)
+
+
+def html_tables(text: Text) -> list[Rows]:
     parser, size = _TableParser(), 0
     for block in text.blocks():
         if (size := size + len(block)) > limits.WORKBOOK_BYTES:
@@ -36,15 +45,28 @@ def html_sheets(text: Text) -> list[GridSheet]:
             raise Held(f"The HTML is damaged: {error}.") from None
     if parser.open:
         raise Held("The HTML is truncated: it stops inside a table. Have it sent again.")
-    tables = [table.rows for table in parser.tables if any(map(any, table.rows))]
+    return [table.rows for table in parser.tables if any(map(any, table.rows))]
+
+
+def numbered_tables(tables: Sequence[Rows], wanted: Sequence[str | int]) -> list[GridSheet]:
     if not tables:
-        raise Held("This file is an HTML page with no table in it. A failed download often leaves one.")
-    if sum(len(rows) * max(map(len, rows)) for rows in tables) > limits.WORKBOOK_CELLS:
+        raise no_table()
+    names = [f"table {number}" for number in range(1, len(tables) + 1)]
+    # A lone table has no name to pick it by, and `sheet` may be meant for the feed's real workbooks.
+    places = picked(names, wanted) if len(tables) > 1 else [0]
+    return grid_of([(names[at], tables[at]) for at in places])
+
+
+def grid_of(tables: Sequence[tuple[str, Rows]]) -> list[GridSheet]:
+    if sum(len(rows) * max(map(len, rows)) for _, rows in tables) > limits.WORKBOOK_CELLS:
         raise _too_large()
     return [
-        GridSheet(f"table {number}", [pl.Series(column, dtype=pl.String) for column in zip_longest(*rows)])
-        for number, rows in enumerate(tables, 1)
+        GridSheet(name, [pl.Series(column, dtype=pl.String) for column in zip_longest(*rows)]) for name, rows in tables
     ]
+
+
+def no_table() -> NotATable:
+    return NotATable("an HTML page with no table in it", "A failed download often leaves one.")
 
 
 class _TableParser(HTMLParser):

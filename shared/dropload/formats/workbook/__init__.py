@@ -19,19 +19,16 @@ import polars as pl
 
 from dropload import limits
 from dropload.errors import Held
-from dropload.formats.archives import Opener
 from dropload.formats.grid import GridSheet
+from dropload.formats.rereading import Opener, read_whole
 from dropload.formats.rows import UNREADABLE
 
 _CHILD = Path(__file__).with_name("child")
 
 
-def workbook_sheets(open_file: Opener, wanted: str | int | None) -> list[GridSheet]:
-    """The visible sheets that have cells, or the one that is wanted."""
-    with open_file() as file:
-        data = file.read(limits.WORKBOOK_BYTES + 1)
-    if len(data) > limits.WORKBOOK_BYTES:
-        raise Held(f"The workbook is larger than the limit of {limits.WORKBOOK_BYTES // limits.MB} MB. Send it as CSV.")
+def workbook_sheets(open_file: Opener, wanted: list[str | int]) -> list[GridSheet]:
+    """The visible sheets that have cells, or those that are wanted."""
+    data = read_whole(open_file, limits.WORKBOOK_BYTES, "workbook")
     job = (data, wanted, UNREADABLE, limits.WORKBOOK_MEMORY, limits.WORKBOOK_CELLS, limits.COLUMNS)
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "MALLOC_ARENA_MAX": "1"}
     pipe = subprocess.PIPE

@@ -60,15 +60,17 @@ def main() -> None:
         _reply("held", f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}.", None)
 
 
-def _sheet_names(workbook: CalamineWorkbook, wanted: str | int | None) -> list[str]:
+def _sheet_names(workbook: CalamineWorkbook, wanted: list[str | int]) -> list[str]:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    if wanted is None:
+    if not wanted:
         return visible
-    named = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == str(wanted).strip().casefold()]
-    if chosen := visible[wanted - 1 : wanted] if isinstance(wanted, int) else named:
+    names = {name.strip().casefold() for name in wanted if isinstance(name, str)}
+    by_number = [name for number, name in enumerate(visible, 1) if number in wanted]
+    if chosen := [sheet.name for sheet in sheets if sheet.name.strip().casefold() in names or sheet.name in by_number]:
         return chosen
-    raise Refusal(f"The workbook has no sheet {wanted!r}. It has {', '.join(map(repr, visible[:20]))}.", "sheet")
+    missing, present = " or ".join(map(repr, wanted)), ", ".join(map(repr, visible[:20]))
+    raise Refusal(f"The workbook has no sheet {missing}. It has {present}.", "sheet")
 
 
 def _send_sheet(sheet: CalamineSheet, markup: Markup) -> None:

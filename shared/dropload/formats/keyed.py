@@ -1,0 +1,54 @@
+"""What JSON and Parquet hand on. They name their own columns, so there is no layout to guess."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from dropload import limits
+from dropload.column_types import Kind
+from dropload.errors import Held
+from dropload.rejects import Reject
+
+Path = tuple[str, ...]  # of a column: ("customer", "name") is the name in the customer
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive records, as text. It may lack columns that other batches have."""
+
+    lines: pl.Series
+    texts: pl.Series
+    cells: Mapping[Path, pl.Series]
+    stored_as_numbers: frozenset[Path] = frozenset()
+    stored_as: Mapping[Path, Kind] = field(default_factory=dict)
+    rejects: Sequence[Reject] = ()
+    empty_lines: Sequence[int] = ()
+    incomplete: Held | None = None
+
+
+@dataclass(frozen=True)
+class Records:
+    """One table."""
+
+    batches: Callable[[], Generator[Batch]]
+    name: str = ""
+    sheet: str | None = None
+    titles: Sequence[str] = ()
+    is_aside: bool = False
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.COLUMNS:
+        raise Held(f"The file has more than the limit of {limits.COLUMNS:,} columns.")
+
+
+def check_depth(depth: int) -> None:
+    if depth > limits.NESTING:
+        raise too_deep()
+
+
+def too_deep() -> Held:
+    return Held(f"The file's values are nested deeper than the limit of {limits.NESTING} levels.")
