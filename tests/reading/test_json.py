@@ -1,0 +1,213 @@
+import json
+from datetime import date
+from decimal import Decimal as D
+
+import pytest
+
+import dropload
+from dropload import Held, limits
+from dropload.parts import scan as scan_module
+from dropload.recipe import Outline, Recipe
+from support.scanning import cells, scanned
+
+OBJECTS = [{"id": 1, "name": "Hinge"}, {"id": 2, "name": "Latch"}]
+ROWS = [(1, "Hinge"), (2, "Latch")]
+
+
+def lines(*objects):
+    return "".join((item if isinstance(item, str) else json.dumps(item)) + "\n" for item in objects)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(*OBJECTS),
+        lines("", OBJECTS[0], "", OBJECTS[1]).replace("\n", "\r\n").rstrip(),
+        lines(*OBJECTS).encode("utf-16"),
+        json.dumps(OBJECTS),
+        json.dumps(OBJECTS, indent=2).encode("utf-8-sig"),
+        json.dumps(OBJECTS).encode("utf-16"),
+        "[\n" + ",\n".join(map(json.dumps, OBJECTS)) + "\n]\n",
+        json.dumps({"count": 2, "data": OBJECTS, "errors": []}),
+        json.dumps({"status": "ok", "result": {"orders": OBJECTS}}, indent=1),
+        "\n".join(json.dumps(item, indent=1) for item in OBJECTS),
+    ],
+    ids=lambda _: "",
+)
+def test_shapes_of_one_table(read, content):
+    reading = read(content)
+    table = reading.profile.tables[0]
+    assert (reading.frame.rows(), reading.rejects, table.name, reading.profile.remarks) == (ROWS, [], None, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[id],[name]\n1,Hinge\n2,Latch\n",
+        "{id},name\n1,Hinge\n2,Latch\n",
+        '["id"];name\n1;Hinge\n2;Latch\n',
+        "[2027],name\n1,Hinge\n2,Latch\n",
+        '{"a": 1}\tname\n1\tHinge\n2\tLatch\n',
+        "[Stock report]\nid,name\n1,Hinge\n2,Latch\n",
+        "{}|name\n1|Hinge\n2|Latch\n",
+    ],
+)
+def test_a_csv_that_starts_with_a_bracket_stays_one(read, text):
+    reading = read(text)
+    assert (reading.profile.source.format, reading.frame.rows()) == ("delimited", ROWS)
+
+
+def test_objects_flatten_and_arrays_stay_json(read):
+    reading = read(
+        lines(
+            '{"customer": null, "tags": []}',
+            '{"customer": {"name": "Ann", "address": {"city": "Hull"}}, "tags": [1.50, "é", {"a": null}, true]}',
+        )
+    )
+    assert reading.frame.to_dict(as_series=False) == {
+        "customer_name": [None, "Ann"],
+        "customer_address_city": [None, "Hull"],
+        "tags": ["[]", '[1.50,"é",{"a":null},true]'],
+    }
+    assert reading.profile.tables[0].columns[0].header == "customer.name"
+
+
+def test_two_ways_to_one_header_keep_both_values(read):
+    frame = read(lines({"a.b": 1, "a": {"b": 2}}, {"a": "plain"})).frame
+    assert frame.to_dict(as_series=False) == {"a_b": [1, None], "a": [None, "plain"], "a_b_2": [2, None]}
+
+
+def test_numbers_keep_their_digits(read):
+    text = lines(
+        '{"price": 12.50, "rate": 1e-7, "id": 12345678901234567890, "exact": 0.1234567890123456789012, "n": 20260114}',
+        '{"price": 1.25, "rate": 12E3, "id": 12345678901234567891, "exact": 1, "n": 20260115}',
+    )
+    assert cells(scanned(text).parts[0])[0][:2] == ("12.50", "1e-7")
+    assert read(text).frame.rows() == [
+        (D("12.50"), 1e-7, "12345678901234567890", D("0.1234567890123456789012"), 20260114),
+        (D("1.25"), 12000.0, "12345678901234567891", D(1), 20260115),
+    ]
+
+
+def test_a_number_has_a_point_whatever_the_strings_have(read):
+    frame = read(lines('{"a": 1.250, "b": "1.250"}', '{"a": 2.500, "b": "2,5"}'), decimal_mark=",").frame
+    assert frame.rows() == [(D("1.25"), D(1250)), (D("2.5"), D("2.5"))]
+
+
+def test_strings_are_typed_as_cells(read):
+    frame = read(lines({"d": " 14/3/2027 ", "z": "007", "n": "$4.00", "b": True}, {"d": "", "n": "N/A"})).frame
+    assert frame.rows() == [(date(2027, 3, 14), "007", D(4), True), (None, None, None, None)]
+
+
+@pytest.mark.parametrize("memory", [0, 10**9])
+@pytest.mark.parametrize("write", [lambda objects: lines(*objects), json.dumps], ids=["lines", "array"])
+def test_keys_in_any_order_and_late(write, memory, monkeypatch):
+    monkeypatch.setattr(scan_module, "_MEMORY_FOR_ROWS", memory)
+    (part,) = scanned(write([{"a": 1, "b": 2}] * 15_000 + [{"c": 3, "b": 4}] * 15_000)).parts
+    rows = cells(part)
+    assert (part.pieces[0].headers, len(rows)) == (["a", "b", "c"], 30_000)
+    assert (rows[0], rows[-1]) == (("1", "2", None), (None, "4", "3"))
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        ('{"id": 3, "name": ', "not JSON"),
+        ("Export started", "not JSON"),
+        ('{"id": 3} and more', "more text"),
+        ("[1, 2]", "not a JSON object"),
+        ('{"id": 3, "id": 4}', "'id' has two values"),
+        ('{"id": 3, "name": "\\ud800"}', "half of a character"),
+    ],
+)
+def test_a_bad_line_is_a_reject(read, place, bad, reason):
+    reading = read(lines(*OBJECTS[:place], bad, *OBJECTS[place:]))
+    (reject,) = reading.rejects
+    assert (reading.frame.rows(), reject.line, reject.text) == (ROWS, place + 1, bad.strip())
+    assert reason in reject.reason
+
+
+def test_a_bad_element_is_a_reject(read):
+    reading = read('[{"id": 1}, {"id": 2, "id": 3}, {"id": 4, "id": 4}, null, {"id": 5}]')
+    assert (reading.frame["id"].to_list(), [reject.line for reject in reading.rejects]) == ([1, 4, 5], [2, 4])
+
+
+def test_a_cut_last_line_is_truncation(read):
+    text = lines(*OBJECTS) + '{"id": 3, "na'
+    with pytest.raises(Held, match="truncated: line 3"):
+        read(text)
+    assert read(text, check_complete=False).frame.rows() == ROWS
+
+
+@pytest.mark.parametrize("document", [OBJECTS, {"data": OBJECTS, "ok": True}])
+def test_a_cut_document_is_held(read, document):
+    text = json.dumps(document, indent=1)
+    for length in range(15, len(text)):
+        with pytest.raises(Held, match="truncated"):
+            read(text[:length])
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[{"id": 1},\n{"id": 2,}]', "damaged on line 2"),
+        ('[{"id": 1}]\n[{"id": 2}]', "damaged on line 2"),
+        ("[1, 2, 3]", "not of objects"),
+        ('[["id"], [1]]', "not of objects"),
+        ('{"columns": ["id"], "data": [[1], [2]]}', "rows are arrays"),
+        ('{\n"error": "no access"\n}', "no array of objects"),
+        ("[]", "empty"),
+        ("{}", "empty"),
+        ('{"count": 0, "data": [], "links": [{"rel": "self"}]}', "empty"),
+        (b'[{"name": "caf\xe9"}]', "Set encoding"),
+    ],
+)
+def test_other_json_is_held(read, text, named):
+    with pytest.raises(Held, match=named):
+        read(text)
+
+
+def test_several_arrays_are_several_tables(read):
+    text = json.dumps({"orders": OBJECTS, "storeList": [{"city": "Hull"}], "refunds": []})
+    with pytest.raises(Held, match="Set sheet"):
+        read(text)
+    assert {name: one.frame.height for name, one in dropload.read_all("file.csv").items()} == {
+        "orders": 2,
+        "store_list": 1,
+    }
+    assert read(text, sheet="storelist").frame.rows() == read(text, sheet=[2]).frame.rows() == [("Hull",)]
+
+
+@pytest.mark.parametrize(
+    ("beside", "remark"),
+    [({"total": 500}, "as 500, but it has 2 rows"), ({"next": "/2"}, "one page"), ({"currency": "EUR"}, "'currency'")],
+)
+def test_remarks_on_the_wrapper(read, beside, remark):
+    (only,) = read(json.dumps({**beside, "page": 1, "data": OBJECTS})).profile.remarks
+    assert remark in only
+
+
+def test_the_feeds_columns_explain_a_lone_record_and_an_empty_array():
+    recipes = [Recipe(Outline.of("", ["id", "name", "items"]))]
+    (part,) = scanned('{"id": 1, "name": "Ann", "items": [{"sku": "K"}]}\n', recipes).parts
+    assert cells(part) == [("1", "Ann", '[{"sku":"K"}]')]
+    (part,) = scanned('{"count": 0, "data": []}', recipes).parts
+    assert (part.outline, cells(part)) == (recipes[0].outline, [])
+
+
+@pytest.mark.parametrize("depth", [limits.NESTING + 1, 100_000])
+@pytest.mark.parametrize("around", ["%s", "[%s]", '{"a": 1}\n%s\n', '{"data": [%s]}'])
+@pytest.mark.parametrize(("opening", "closing"), [('{"a":', "}"), ("[", "]")])
+def test_nesting_has_a_limit(read, depth, around, opening, closing):
+    with pytest.raises(Held, match=r"nested deeper|rows are arrays"):
+        read(around % ('{"a":' + opening * depth + "1" + closing * depth + "}"))
+
+
+def test_limits_of_size_and_columns(read, monkeypatch):
+    with pytest.raises(Held, match="4,096 columns"):
+        read(lines(*({f"k{n}": 1} for n in range(5000))))
+    monkeypatch.setattr(limits, "JSON_BYTES", 20)
+    with pytest.raises(Held, match="JSON Lines"):
+        read(json.dumps(OBJECTS))
+    assert read(lines(*OBJECTS)).frame.rows() == ROWS
