@@ -6,6 +6,7 @@ import pytest
 
 import dropload
 from dropload import Held, limits
+from dropload.formats.json.uniform import Template
 from dropload.parts import scan as scan_module
 from dropload.recipe import Outline, Recipe
 from support.scanning import cells, scanned
@@ -211,3 +212,34 @@ def test_limits_of_size_and_columns(read, monkeypatch):
     with pytest.raises(Held, match="JSON Lines"):
         read(json.dumps(OBJECTS))
     assert read(lines(*OBJECTS)).frame.rows() == ROWS
+
+
+@pytest.mark.parametrize("write", [lambda items: lines(*items), lambda items: "[" + " ,\n".join(items) + "]"])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        '{"a": 1.250, "b": {"c": " K\\u00f6ln \\"x\\"\\n", "d.*": false}}',
+        '{"a":-12E3,"b":{"c":"","d.*":null}}',
+        '{"a": null, "b": {"c": "null", "d.*": true}}',
+        '{"a": "1,5", "b": {"c": 2, "d.*": 0}}',
+        '{"a": 1, "b": {"c": "\\ud83d\\ude00", "d.*": true}}',
+        '{"a": 1, "b": {"c": "\\udc00", "d.*": true}}',
+        '{"a": 1, "b": {"c": "x", "d.*": true}, "a": 2}',
+        '{"a": 01, "b": {"c": "x", "d.*": true}}',
+        '{"a": 1, "b": null}',
+        '[{"a": 1, "b": {"c": "x", "d.*": true}}, {"a": 1, "b": {"c": "x", "d.*": true}}, 3]',
+    ],
+)
+def test_the_fast_way_gives_what_parsing_gives(write, odd, monkeypatch):
+    def outcome():
+        found = scanned(write([usual] * 600 + [odd] + [usual] * 600))
+        if found.hold:
+            return str(found.hold)
+        (piece,) = found.parts[0].pieces
+        rows = [row for frame in piece.frames() for row in frame.select("_line", "_text", *piece.sources).rows()]
+        return rows, list(piece.rejects), [tally.stored_as_numbers for tally in piece.tallies.values()]
+
+    usual = '{"a": 12.50, "b": {"c": "é", "d.*": true}}'
+    fast = outcome()
+    monkeypatch.setattr(Template, "at", lambda *_: None)
+    assert outcome() == fast

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Sequence
 from functools import partial
 from json import JSONDecodeError
 
 from dropload import limits
 from dropload.errors import Held
 from dropload.formats.json.flattening import Gathered
+from dropload.formats.json.uniform import Template
 from dropload.formats.json.values import Unfit, end_of_value, record_at
 from dropload.formats.keyed import Batch, Records
+from dropload.formats.lines import lines_of, with_line_feeds
 from dropload.formats.rereading import Opener
 from dropload.formats.rows import UNREADABLE
 from dropload.formats.text import Text
@@ -22,9 +24,26 @@ def json_lines_records(open_file: Opener, encoding: str | None) -> Records:
 
 
 def _batches(open_file: Opener, encoding: str | None) -> Generator[Batch]:
-    text = Text(open_file, encoding, limits.BLOCK_BYTES)
+    first_line = 1
+    for block in Text(open_file, encoding, limits.BLOCK_BYTES).blocks():
+        if batch := _uniform_batch(block, first_line):
+            yield batch
+            first_line += len(batch.lines)
+        else:
+            lines = block.splitlines(keepends=True)
+            yield from _parsed_batches(lines, first_line)
+            first_line += len(lines)
+
+
+def _uniform_batch(block: bytes, first_line: int) -> Batch | None:
+    texts = lines_of(with_line_feeds(block))
+    template = Template.at(texts[0], 0) if len(texts) else None
+    return template.batch(texts, first_line) if template else None
+
+
+def _parsed_batches(lines: Sequence[bytes], first_line: int) -> Generator[Batch]:
     gathered = Gathered()
-    for number, line in enumerate(_lines(text), 1):
+    for number, line in enumerate(lines, first_line):
         if gathered.is_full:
             yield gathered.batch()
             gathered = Gathered()
@@ -39,11 +58,6 @@ def _batches(open_file: Opener, encoding: str | None) -> Generator[Batch]:
                     "check_complete",
                 )
     yield gathered.batch()
-
-
-def _lines(text: Text) -> Iterator[bytes]:
-    for block in text.blocks():
-        yield from block.splitlines(keepends=True)
 
 
 def _add(gathered: Gathered, number: int, line: str) -> str | None:
