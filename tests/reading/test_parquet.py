@@ -60,6 +60,8 @@ def test_values_come_back_as_they_were(read, column, name):
         (pl.Series([[1, None], [], None]), ["[1,null]", "[]", None]),
         (pl.Series([[1, 2]], dtype=pl.Array(pl.Int8, 2)), ["[1,2]"]),
         (pl.Series([[{"a": b"\xff", "d": date(2027, 1, 2)}, None]]), ['[{"a":"ff","d":"2027-01-02"},null]']),
+        (pl.Series([{"a": 1}], dtype=pl.Map(pl.String, pl.Int8)), ['{"a":1}']),
+        (pl.Series([{1: "a"}], dtype=pl.Map(pl.Int8, pl.String)), ['[{"key":1,"value":"a"}]']),
         (pl.Series([None, None]), [None, None]),
     ],
     ids=lambda value: str(getattr(value, "dtype", "")),
