@@ -243,3 +243,8 @@ def test_the_fast_way_gives_what_parsing_gives(write, odd, monkeypatch):
     fast = outcome()
     monkeypatch.setattr(Template, "at", lambda *_: None)
     assert outcome() == fast
+
+
+def test_long_lines_are_json_lines(read):
+    reading = read(lines({"note": "x" * 50_000}, "broken", {"note": "y" * 50_000}))
+    assert (reading.profile.source.format, reading.frame.height, len(reading.rejects)) == ("JSON Lines", 2, 1)

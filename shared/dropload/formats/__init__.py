@@ -32,6 +32,7 @@ _OLE = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_ROOT = re.compile(r"<(\w+:)?Workbook\b")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|table|meta|div|style)\b", re.IGNORECASE)
 _XML = re.compile(r"<\?xml|<(\w+)[^<>]*>\s*<[\w!]")
+_LINE_WITH_A_BRACE = re.compile(r"^[ \t]*\{", re.MULTILINE)
 _CONTROLS = re.compile(r"[\x02-\x08\x0e-\x19\x7f\uffff]")
 _TELLING_CHARACTERS = 8192
 
@@ -59,11 +60,14 @@ def open_tables(file: Unpacked, guide: Guide, keep_all: bool = False) -> Opened:
     if is_parquet(file.head):
         return Opened("Parquet", records=[parquet_records(file.open)], streams=True)
     # Not through `Text`, which goes by lines: these formats may be one line of any length.
-    start = file.head.decode(detect_encoding(file.head), "replace").lstrip()
-    if _is_spreadsheetml(start[:_TELLING_CHARACTERS]):
+    start = _as_text(file.head)
+    if _is_spreadsheetml(start):
         return Opened("SpreadsheetML", spreadsheetml.spreadsheetml_sheets(file.open, wanted))
-    if is_mhtml(start[:_TELLING_CHARACTERS]):
+    if is_mhtml(start):
         return Opened("MHTML", mhtml_sheets(file.open, settings.encoding, wanted))
+    if _LINE_WITH_A_BRACE.search(start):  # it takes whole lines to tell JSON Lines, and they can be long
+        with file.open() as stream:
+            start = _as_text(stream.read(limits.SAMPLE_BYTES))
     kind = json_kind(start)
     if kind == "JSON":
         tables, remarks = json_document_records(file.open, guide)
@@ -90,6 +94,10 @@ def _open_text(open_file: Opener, guide: Guide, keep_all: bool) -> Opened:
     if dialect.widths:
         return Opened("fixed width", [FixedSheet(text, dialect, evidence)], streams=True)
     return Opened("delimited", [DelimitedSheet(text, dialect, evidence)], streams=True)
+
+
+def _as_text(head: bytes) -> str:
+    return head.decode(detect_encoding(head), "replace").lstrip()
 
 
 def _is_spreadsheetml(start: str) -> bool:

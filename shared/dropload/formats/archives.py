@@ -21,6 +21,7 @@ __all__ = ["ZIP", "Opener", "Unpacked", "unpack"]
 
 ZIP = b"PK\x03\x04"
 _EMPTY_ZIP = b"PK\x05\x06"
+_HEAD_BYTES = 8192
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", "xz": rb"\xfd7zXZ\x00"}
 _TAR = re.compile(rb".{257}ustar(\x0000|  \x00)", re.DOTALL)
 
@@ -41,7 +42,7 @@ def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bo
     source: Opener
     while depth + len(packings) <= limits.PACKINGS:
         with open_file() as file:
-            head = file.read(limits.SAMPLE_BYTES)
+            head = file.read(_HEAD_BYTES)
         if method := next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, head)), None):
             packings, source = (*packings, method), Decompressed(method, open_file, allowance).open
         elif _TAR.match(head):
