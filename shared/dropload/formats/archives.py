@@ -12,7 +12,7 @@ from weakref import finalize
 
 from dropload import limits
 from dropload.errors import Held
-from dropload.formats.rereading import Opener, Rereadable, copy_to_disk
+from dropload.formats.rereading import HEAD_BYTES, Opener, Rereadable, copy_to_disk
 from dropload.formats.tars import tar_members
 from dropload.formats.unpacking import Allowance, Decompressed, PackedFile
 from dropload.formats.zips import zip_members
@@ -21,7 +21,6 @@ __all__ = ["ZIP", "Opener", "Unpacked", "unpack"]
 
 ZIP = b"PK\x03\x04"
 _EMPTY_ZIP = b"PK\x05\x06"
-_HEAD_BYTES = 8192
 _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", "xz": rb"\xfd7zXZ\x00"}
 _TAR = re.compile(rb".{257}ustar(\x0000|  \x00)", re.DOTALL)
 
@@ -42,7 +41,7 @@ def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bo
     source: Opener
     while depth + len(packings) <= limits.PACKINGS:
         with open_file() as file:
-            head = file.read(_HEAD_BYTES)
+            head = file.read(HEAD_BYTES)
         if method := next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, head)), None):
             packings, source = (*packings, method), Decompressed(method, open_file, allowance).open
         elif _TAR.match(head):
@@ -58,7 +57,9 @@ def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bo
             packings, source = (*packings, "zip"), members[0].open
         else:
             return Unpacked(packings, open_file, head, None, is_copied)
-        open_file, can_seek = Rereadable(source).open, False
+        # A member's bytes stay open, since its hash is finished from where its tables end.
+        unpacked = Rereadable(source)
+        open_file, can_seek = unpacked.open if depth else unpacked.open_and_release, False
     raise Held(f"The file is packed more than {limits.PACKINGS} times over.")
 
 
