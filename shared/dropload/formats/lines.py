@@ -26,6 +26,9 @@ class TextSheet:
     def dialect(self) -> Dialect:
         return replace(self._dialect, encoding=self._text.encoding.removesuffix("-sig"))
 
+    def close(self) -> None:
+        self._text.close()
+
     def _sample_lines(self, first_line: int) -> list[str]:
         return self._text.head if first_line == 1 else self._text.lines_from(first_line)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
 from functools import cached_property
 from itertools import chain
 
@@ -13,10 +12,13 @@ from dropload import limits
 from dropload.errors import Held
 from dropload.formats.archives import Opener
 from dropload.formats.rows import UNREADABLE
+from dropload.formats.window import Window
 
 _MARK_UNREADABLE = "dropload.mark"
 _STRETCH = 60_000  # bytes for chardet to judge
 _FEWEST_BYTES = 1 << 18
+_SAMPLE_STEP = 1 << 16  # bytes that are split into lines at a time
+_BLOCKS_KEPT = 7  # the one in hand, those that the stages fetch ahead of it, and the one before it
 _HEAD_START = 0.004  # Windows-1252 wins near-ties: on a word or two, chardet reads £5 as Ł5
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -34,15 +36,16 @@ codecs.register_error(_MARK_UNREADABLE, _mark_unreadable)
 
 
 class Text:
+    """One pass opens the file once, however many samples and tables it asks for."""
+
     def __init__(self, open_file: Opener, encoding: str | None, block_bytes: int) -> None:
-        self._open_file = open_file
-        self._encoding = encoding
-        self._block_bytes = block_bytes
+        self._decoder = _Decoder(open_file, encoding, block_bytes)
+        self._window = Window(self._decoder.blocks, _BLOCKS_KEPT * block_bytes)
 
     @property
     def encoding(self) -> str:
         """Final once all blocks are read: a file is taken for UTF-8 for as long as it is ASCII."""
-        return self._encoding or "utf-8"
+        return self._decoder.encoding
 
     @cached_property
     def head(self) -> list[str]:
@@ -52,16 +55,37 @@ class Text:
         """A sample of lines, each with its line end."""
         lines: list[str] = []
         size = 0
-        with closing(self.blocks(first_line, limits.SAMPLE_BYTES)) as blocks:
-            for line in chain.from_iterable(block.splitlines(keepends=True) for block in blocks):
-                lines.append(line.decode())
-                size += len(line)
-                if len(lines) >= limits.SAMPLE_ROWS * 3 or size > limits.SAMPLE_BYTES * (1 if len(lines) > 40 else 16):
-                    break
+        pieces = chain.from_iterable(_cut(block, _SAMPLE_STEP) for block in self.blocks(first_line))
+        for line in chain.from_iterable(piece.splitlines(keepends=True) for piece in pieces):
+            lines.append(line.decode())
+            size += len(line)
+            if len(lines) >= limits.SAMPLE_ROWS * 3 or size > limits.SAMPLE_BYTES * (1 if len(lines) > 40 else 16):
+                break
         return lines
 
-    def blocks(self, first_line: int = 1, size: int | None = None) -> Generator[bytes]:
-        size = size or self._block_bytes
+    def blocks(self, first_line: int = 1) -> Generator[bytes]:
+        line = first_line
+        while block := self._window.block_from(line):
+            yield block.data
+            line = block.following
+
+    def close(self) -> None:
+        """End a pass. The next one opens the file again."""
+        self._window.close()
+
+
+class _Decoder:
+    def __init__(self, open_file: Opener, encoding: str | None, block_bytes: int) -> None:
+        self._open_file = open_file
+        self._encoding = encoding
+        self._block_bytes = block_bytes
+
+    @property
+    def encoding(self) -> str:
+        return self._encoding or "utf-8"
+
+    def blocks(self) -> Generator[bytes]:
+        size = self._block_bytes
         with self._open_file() as file:
             start = file.read(max(size, 4096))
             if self._encoding is None and (start.startswith(_BOMS) or _looks_wide(start[:4096])):
@@ -74,7 +98,7 @@ class Text:
             else:
                 blocks = _whole_lines(_transcoded(chunks, self.encoding))
             pieces = chain.from_iterable(map(_not_too_many_lines, map(_without_padding, blocks)))
-            yield from _from_line(first_line, filter(None, pieces))
+            yield from filter(None, pieces)
 
     def _decoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         for block in blocks:
@@ -154,18 +178,8 @@ def _not_too_many_lines(block: bytes) -> Iterator[bytes]:
     """Memory goes by lines as well as by bytes, so a block of very short lines is cut smaller."""
     start = block[: len(block) // 16]
     is_dense = len(block) > _FEWEST_BYTES and max(start.count(b"\n"), start.count(b"\r")) > len(start) / 16
-    return (
-        _whole_lines(block[at : at + _FEWEST_BYTES] for at in range(0, len(block), _FEWEST_BYTES))
-        if is_dense
-        else iter([block])
-    )
+    return _cut(block, _FEWEST_BYTES) if is_dense else iter([block])
 
 
-def _from_line(first_line: int, blocks: Iterator[bytes]) -> Iterator[bytes]:
-    to_skip = first_line - 1
-    while to_skip and (block := next(blocks, None)):
-        lines = block.splitlines(keepends=True)
-        if len(lines) > to_skip:
-            yield b"".join(lines[to_skip:])
-        to_skip = max(0, to_skip - len(lines))
-    yield from blocks
+def _cut(block: bytes, size: int) -> Iterator[bytes]:
+    return _whole_lines(block[at : at + size] for at in range(0, len(block), size))
