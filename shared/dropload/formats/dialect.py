@@ -24,13 +24,16 @@ SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 _USUAL = (",", ";", "\t", "|")
 _IN_VALUES = " .-_/:@+&=#*'\\?()[]{}<>’–"  # as likely inside a value as between two
 _ONE_COLUMN = 0.42  # the score to beat
+_NEAR_TIE = 0.85  # of the best score
 _ROWS, _CELLS = 200, 240  # how much each candidate is judged on
 _PUNCTUATION_RUN = re.compile(r"""[^\w\s"'.(),\-]{2,5}|\t\|\t|(?<=\S) [-|] (?=\S)""")
 _MISSPLIT = re.compile(r"""^["',;]|["',;]$|[\t|^~`\x01-\x1f]|[,;]\S|\S[!$%#*¦§]\S|\S   +\S""")
 
 
-def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, list[str]]:
-    """The dialect, and the evidence for it."""
+def detect_dialect(
+    lines: Sequence[str], settings: Settings, known: Sequence[Dialect] = ()
+) -> tuple[Dialect, list[str]]:
+    """The dialect, and the evidence for it. One that the feed has had before wins ties and near-ties."""
     if settings.widths:
         return Dialect(widths=tuple(settings.widths[:-1]) or None), ["widths: set"]
     hint = SEP_LINE.fullmatch(lines[0].rstrip("\r\n")) if lines else None
@@ -51,6 +54,10 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
         evidence = _evidence(cut_lines(lines[:_ROWS], 1, dialect), None)
         if 0.9 * prod(evidence.values()) > top:
             best, why = dialect, f"fixed width: {_told(evidence)}"
+    for dialect in dict.fromkeys(replace(dialect, encoding=Dialect.encoding) for dialect in known):
+        if _still_holds(dialect, lines, best, top):
+            kept = dialect if dialect.widths else _best_quoting(lines, dialect.delimiter, settings, dialect)[0]
+            return kept, [why if kept == best else "the feed's dialect, which these lines bear out"]
     if (
         best is None
         and len(lines) > _ROWS
@@ -58,6 +65,44 @@ def detect_dialect(lines: Sequence[str], settings: Settings) -> tuple[Dialect, l
     ):
         return further  # the titles filled the sample
     return best or _best_quoting(lines, None, settings)[0], [why]
+
+
+def _still_holds(known: Dialect, lines: Sequence[str], best: Dialect | None, top: float) -> bool:
+    """Whether the known dialect reads the lines about as well as the `best`, which scored `top`."""
+    if known.widths:
+        return _widths_still_hold(known, lines, best)
+    if known.delimiter is None:
+        return best is None or top < _NEAR_TIE or _is_prose(lines, best)
+    rows = splitter_for(known).rows(lines, 1, _ROWS)
+    if best is None:  # one row such as `1,5` is too little to beat one column
+        return all(len(row.cells) > 1 for row in rows if row.filled)
+    return known.delimiter == best.delimiter or prod(_evidence(rows, known.delimiter).values()) >= top * _NEAR_TIE
+
+
+def _widths_still_hold(known: Dialect, lines: Sequence[str], best: Dialect | None) -> bool:
+    """A column that is empty today leaves no gutter to find. A new column does, and moved ones are cut badly."""
+    if not known.gutters or (best and len(best.widths or ()) > len(known.widths or ())):
+        return False  # widths without gutters were set, and nothing can check them
+    if best and best.delimiter in _USUAL and all(best.delimiter in line for line in lines[:_ROWS] if line.strip()):
+        return False
+    rows = [row for row in cut_lines(lines[:_ROWS], 1, known) if row.filled and not is_rule(row.text)]
+    cut = [row for row in rows if len(row.filled) > 1]
+    if (
+        best
+        and best.widths
+        and len(cut) < sum(len(row.filled) > 1 and not is_rule(row.text) for row in cut_lines(lines[:_ROWS], 1, best))
+    ):
+        return False
+    joins_cells = any("   " in cell for row in cut if row.has_figures for cell in row.cells)
+    return len(cut) * 2 >= len(rows) and not joins_cells
+
+
+def _is_prose(lines: Sequence[str], split: Dialect) -> bool:
+    """Whether a space follows each "delimiter", as in `Smith, Jo`."""
+    delimiter = split.delimiter
+    if not delimiter or delimiter not in ",;":
+        return delimiter not in _USUAL and not split.widths
+    return all(line.count(delimiter) == line.count(f"{delimiter} ") for line in lines[:_ROWS])
 
 
 def _refuse_too_many_columns(lines: Sequence[str]) -> None:
@@ -83,9 +128,15 @@ def _delimiters(lines: Sequence[str]) -> list[tuple[str, float]]:
     return sorted(candidates, key=lambda candidate: -candidate[1])
 
 
-def _best_quoting(lines: Sequence[str], delimiter: str | None, settings: Settings) -> tuple[Dialect, dict[str, float]]:
+def _best_quoting(
+    lines: Sequence[str], delimiter: str | None, settings: Settings, known: Dialect | None = None
+) -> tuple[Dialect, dict[str, float]]:
     judged = []
-    for dialect in _quotings(lines, delimiter):
+    candidates = list(_quotings(lines, delimiter))
+    shows_double_quotes = any('"' in line for line in lines[:_ROWS])
+    if known and (known.quote == '"' or not shows_double_quotes):
+        candidates.insert(0, known)  # the first wins ties
+    for dialect in candidates:
         quote = dialect.quote if settings.quote is None else settings.quote or None
         escape = settings.escape or (dialect.escape if dialect.escape == "\\" else quote)
         dialect = replace(dialect, quote=quote, escape=escape)
