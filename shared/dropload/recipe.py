@@ -42,6 +42,12 @@ class Recipe:
     dialect: Dialect | None = None
     date_orders: tuple[str, ...] = ()  # those that its files have proved
     decimal_marks: tuple[str, ...] = ()
+    has_sections: bool = False  # lone labels head groups of its rows
+    has_section_above_header: bool = False  # and the first of them stands above the header
+    fewest_cells: int | None = None  # of a row, where its files leave out empty last fields
+    record_type: str | None = None  # the first cell of each of its lines, in a file with no header
+    parent_type: str | None = None  # the record type that its rows stand under
+    parent_key_place: int | None = None  # which cell of that record is its key; the type is cell 0
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ def memory_of(frame: pl.DataFrame) -> float:
 
 class Spool:
     def __init__(self, memory: float) -> None:
+        self.memory = 0.0  # that its frames take
         self._memory_left = memory
         self._in_memory: list[pl.DataFrame] = []
         self._file: IO[bytes] | None = None
@@ -28,6 +29,7 @@ class Spool:
         self._memory_left -= memory_of(frame)
         if self._memory_left >= 0:
             self._in_memory.append(frame)
+            self.memory += memory_of(frame)
             return
         if self._file is None:
             self._file = TemporaryFile()  # noqa: SIM115

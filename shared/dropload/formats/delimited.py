@@ -15,7 +15,19 @@ import polars as pl
 from dropload import limits
 from dropload.ahead import ahead
 from dropload.formats.lines import TextSheet, for_polars, lines_of, with_line_feeds
-from dropload.formats.rows import UNCLOSED_QUOTE, UNREADABLE, Block, Row, cell_names, frame_of, merged, numbered
+from dropload.formats.rows import (
+    TEXT,
+    UNCLOSED_QUOTE,
+    UNREADABLE,
+    WIDTH,
+    Block,
+    Row,
+    cell_names,
+    frame_of,
+    is_sound,
+    merged,
+    numbered,
+)
 from dropload.formats.splitter import NO_DELIMITER, splitter_for
 from dropload.recipe import Dialect
 from dropload.spelling.patterns import SPACE, literal
@@ -28,7 +40,12 @@ class DelimitedSheet(TextSheet):
         return splitter_for(self._dialect).rows(self._sample_lines(first_line), first_line, limits.SAMPLE_ROWS)
 
     def blocks(self, first_line: int, width: int) -> Generator[Block]:
-        parser = _BlockParser(self._dialect, width, first_line)
+        return self._parsed(_BlockParser(self._dialect, width, first_line), first_line)
+
+    def ragged_blocks(self, first_line: int, width: int) -> Generator[Block]:
+        return self._parsed(_RaggedParser(self._dialect, width, first_line), first_line)
+
+    def _parsed(self, parser: _BlockParser, first_line: int) -> Generator[Block]:
         for data, following in pairwise(chain(ahead(self._text.blocks(first_line)), [None])):
             assert data is not None
             yield parser.parse(data, is_last=following is None)
@@ -72,7 +89,7 @@ class _BlockParser:
         return Block(merged(frame, frame_of(sound, self._width)) if sound else frame, others)
 
     def _is_sound(self, row: Row) -> bool:
-        return len(row.cells) == self._width and not row.fault and not row.ends_file
+        return is_sound(row, self._width)
 
     def _split_others(self, data: bytes, lines: pl.Series, plain: pl.Series, is_last: bool) -> tuple[list[Row], int]:
         """The rows that are not plain, and how many lines are done. Lines inside a record stop being plain."""
@@ -116,11 +133,19 @@ class _BlockParser:
             inner = special + in_delimiter
             inside = f"(?:[^{inner}]|{quote}{quote})*" if self._padded else run_of(inner, "")
             field = f"(?:{field}|{quote}{inside}{quote})"
+        return self._made_of(field, lines)
+
+    def _made_of(self, field: str, lines: pl.Series) -> pl.Series:
+        """Which lines are a row of such fields."""
+        delimiter = literal(self._delimiter)
         if self._width <= _WIDEST_EXACT_PATTERN:
             return lines.str.contains(f"^{field}(?:{delimiter}{field}){{{self._width - 1}}}$")
+        return (self._widths(lines) == self._width) & lines.str.contains(f"^{field}(?:{delimiter}{field})*$")
+
+    def _widths(self, lines: pl.Series) -> pl.Series:
+        quote = literal(self._dialect.quote or "")
         unquoted = lines.str.replace_all(f"{quote}[^{quote}]*{quote}", "") if quote else lines
-        counted = unquoted.str.count_matches(self._delimiter, literal=True) == self._width - 1
-        return counted & lines.str.contains(f"^{field}(?:{delimiter}{field})*$")
+        return unquoted.str.count_matches(self._delimiter, literal=True).cast(pl.Int64) + 1
 
     def _cells(self, prepared: bytes) -> pl.DataFrame:
         separator = self._delimiter
@@ -136,3 +161,22 @@ class _BlockParser:
             schema=dict.fromkeys(cell_names(self._width), pl.String),
         )
         return cells.select(pl.all().str.strip_chars(SPACE).replace("", None)) if self._padded else cells
+
+
+class _RaggedParser(_BlockParser):
+    """Takes lines of up to `width` cells for plain, and says how many each has."""
+
+    def parse(self, data: bytes, is_last: bool) -> Block:
+        block = super().parse(data, is_last)
+        return Block(block.frame.with_columns(self._widths(block.frame[TEXT]).alias(WIDTH)), block.others)
+
+    def _is_sound(self, row: Row) -> bool:
+        return False  # only a plain line's cells can be counted from its text
+
+    def _made_of(self, field: str, lines: pl.Series) -> pl.Series:
+        is_row = lines.str.contains(f"^{field}(?:{literal(self._delimiter)}{field})*$")
+        return is_row & (self._widths(lines) <= self._width) & (lines != "")
+
+    def _cells(self, prepared: bytes) -> pl.DataFrame:
+        full_line = (self._delimiter * (self._width - 1) + "\n").encode()  # polars takes the width from the first
+        return super()._cells(full_line + prepared)[1:]

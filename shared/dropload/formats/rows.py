@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 import polars as pl
 
 from dropload.recipe import Dialect
-from dropload.spelling.looks import BLANK, FIGURES, look_of
+from dropload.spelling.looks import BLANK, FIGURES, NO_VALUE, look_of
 
 LINE, LAST_LINE, TEXT = "_line", "_last_line", "_text"
+WIDTH = "_width"  # how many cells a row has, in a frame of rows of several widths
 
 UNREADABLE = "\uffff"  # stands before what a format could not read: a byte, or a formula with no result
 UNCLOSED_QUOTE = "a quote is never closed"
@@ -26,9 +27,12 @@ class Row:
     text: str
     fault: str | None = None
     ends_file: bool = False  # with no line end after it
+    null_values: Sequence[str] = ()  # the feed's own ways to write that there is no value
 
     @cached_property
     def looks(self) -> str:
+        if self.null_values:
+            return "".join(NO_VALUE if cell and cell in self.null_values else look_of(cell) for cell in self.cells)
         return "".join(map(look_of, self.cells))
 
     @cached_property
@@ -75,6 +79,19 @@ class Sheet(Protocol):
     def sample(self, first_line: int) -> list[Row]: ...
 
     def blocks(self, first_line: int, width: int) -> Generator[Block]: ...
+
+
+def with_null_values(rows: list[Row], null_values: Sequence[str]) -> list[Row]:
+    return [replace(row, null_values=null_values) for row in rows] if null_values else rows
+
+
+def block_of(rows: Sequence[Row], width: int) -> Block:
+    sound = [row for row in rows if is_sound(row, width)]
+    return Block(frame_of(sound, width), [row for row in rows if not is_sound(row, width)])
+
+
+def is_sound(row: Row, width: int) -> bool:
+    return len(row.cells) == width and not row.fault and not row.ends_file
 
 
 def cell_names(width: int) -> list[str]:

@@ -24,13 +24,18 @@ class Doubt:
     after_gap: bool  # an empty line, a total or a lone label stands before it
 
 
-def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data_follows: bool) -> int | None:
-    """Which doubt is a row of labels with rows of its own below it, if any."""
+def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data: Sequence[Row]) -> int | None:
+    """Which doubt is a row of labels with rows of its own below it, if any. `data` follows the doubts."""
+    data_follows = bool(data)
     for at, doubt in enumerate(doubts):
         row = doubt.row
-        if not (has_rows or at) or not judge.is_labels(row, doubt.after_gap):
+        if not (has_rows or at):
             continue
-        following = (other.row for other in doubts[at + 1 : at + 6])
+        following = [other.row for other in doubts[at + 1 : at + 6]]
+        if not judge.is_labels(row, doubt.after_gap):
+            if has_rows and judge.table.header and judge.heads_other_rows(row, [*following, *data]):
+                return at
+            continue
         below = [other for other in following if len(other.filled) > 1 and len(other.cells) == len(row.cells)]
         if data_follows and judge.fits(row) and judge.body.agreement(row).clash:
             is_table = bool(row.cell(judge.body.key)) or len(row.filled) > judge.body.fill / 2

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import polars as pl
 
-from dropload.formats.rows import Row
+from dropload.formats.rows import LAST_LINE, LINE, Row
 from dropload.layout import keywords
+from dropload.layout.known import is_known_header, may_start_known_header
 from dropload.layout.table import Table
 from dropload.layout.trailer import TAG, is_trailer
 from dropload.spelling.looks import (
@@ -23,6 +25,8 @@ from dropload.spelling.looks import (
     look_of,
     shape_of,
 )
+
+_HEADER_WORDS_SHARE = 0.5  # of a row's cells, for it to read as a header
 
 
 class Judge:
@@ -52,6 +56,10 @@ class Judge:
         ]
         if body.key in body.typed and len(body.used) > 1:
             tests = []  # a label in the key column fails as an anchor
+        if self.table.others:
+            tests.append(may_start_known_header(key, self.table.others))
+        if not body.typed and self.table.header:
+            tests.append(_follows_gap_or_label())  # among words, nothing else shows where a new header may be
         if self.record_type:
             tests.append(key.ne_missing(self.record_type) & (key.str.len_bytes() <= 3))
         beside_key = [at for at in self._text_columns if body.key < at < width][:1]
@@ -157,6 +165,37 @@ class Judge:
         shared = sum(cell.casefold() in known for cell in cells) / len(cells)
         return after_gap or not self.fits(row) or shared >= 0.5 or keywords.header_words(row) >= 0.5
 
+    def opens_table(self, row: Row, after_gap: bool) -> bool:
+        """Whether the row is another table's header whatever follows it."""
+        if row.fault or len(row.filled) < 2 or not self.table.header:
+            return False
+        if is_known_header(row, self.table.others):
+            return True
+        if self.body.typed or not after_gap or row.has_figures or self.body.agreement(row).agree:
+            return False
+        # `name,city`, some rows, an empty line, then `code,description`.
+        bare_words = {row.cells[at].lower() for at in row.filled if keywords.is_header_word(row.cells[at])}
+        return len(bare_words) > 1 and len(bare_words) >= len(row.filled) * _HEADER_WORDS_SHARE
+
+    def heads_other_rows(self, row: Row, below: Sequence[Row]) -> bool:
+        """Whether a row of words with no gap above it is a header, going by the rows below it.
+
+        `Paid,Ticker,Gross,Tax` is one if the units above it are whole and the gross amounts below it are not.
+        """
+        cells = [row.cells[at] for at in row.filled]
+        is_all_labels = len(set(cells)) == len(cells) >= len(self.body.used) and set(row.looks.strip()) == {TEXT}
+        agree, clash = self.body.agreement(row)
+        if row.fault or not (is_all_labels and below and clash) or agree or keywords.is_note(row.label):
+            return False
+        if any(row.cell(at) == upper.cell(at) for upper in self.table.header for at in row.filled) and clash > 1:
+            return True
+        return clash > 1 and any(self._is_spelt_otherwise(at, below) for at in self.body.used)
+
+    def _is_spelt_otherwise(self, at: int, below: Sequence[Row]) -> bool:
+        above = {shape_of(row.cell(at).lstrip("-")) for row in self.body.rows if row.cell(at)}
+        after = {shape_of(row.cell(at).lstrip("-")) for row in below if row.cell(at)}
+        return len(above) == len(after) == 1 and above != after
+
     def total_label(self, row: Row) -> str | None:
         """How strongly the row claims to be a total: "bare", "evident" or "possible"."""
         body, key = self.body, row.cell(self.body.key)
@@ -183,6 +222,12 @@ class Judge:
             count, width = len(row.cells), self.table.width
             return f"too {'many' if count > width else 'few'} fields: {count} where the table has {width}"
         return "a line that does not look like a row of the table"
+
+
+def _follows_gap_or_label() -> pl.Expr:
+    skips_lines = pl.col(LINE) != pl.col(LAST_LINE).shift() + 1
+    is_lone = pl.sum_horizontal(pl.col(r"^c\d+$").is_not_null()) <= 1
+    return (skips_lines | is_lone.shift()).fill_null(True)
 
 
 def _folded(row: Row) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from dropload.feeds import Settings
 from dropload.formats.rows import LINE, Row
 from dropload.layout.body import Body
 from dropload.spelling import NumberForm, form_of
@@ -41,8 +42,9 @@ class Mark(NamedTuple):
 
 
 class Sums:
-    def __init__(self, body: Body, decimal_mark: str | None, summing: Summing) -> None:
-        self._body, self._pinned_mark, self._summing = body, decimal_mark, summing
+    def __init__(self, body: Body, settings: Settings, learnt_marks: Sequence[str], summing: Summing) -> None:
+        self._body, self._pinned_mark, self._summing = body, settings.decimal_mark, summing
+        self._learnt_marks, self._null_values = learnt_marks, settings.null_values
         self._columns = [at for at in body.typed if body.kinds[at] in (NUMBER, YEAR)]
         self._columns = [at for at in self._columns if at != body.key][-_MOST_COLUMNS:] or self._columns
         self._start = Mark(0, [0.0] * len(self._columns))
@@ -99,7 +101,7 @@ class Sums:
         return best, len(figures)
 
     def figure(self, cell: str) -> Figure | None:
-        if not isinstance(form := form_of(cell), NumberForm):
+        if cell in self._null_values or not isinstance(form := form_of(cell), NumberForm):
             return None
         if form.exponent:
             return Figure(float(re.sub("[^-+0-9.eE]", "", cell.replace(",", ".")) or 0), form.scale)
@@ -119,6 +121,8 @@ class Sums:
 
     def _numbers(self, frame: pl.DataFrame) -> list[pl.Series]:
         text = pl.exclude(LINE)
+        if self._null_values:
+            frame = frame.with_columns(text.replace(dict.fromkeys(self._null_values)))
         bare = text if self._decimal_mark == "." else text.str.replace_many({".": "", ",": "."})
         numbers = frame.select(bare.cast(pl.Float64, strict=False)).get_columns()
         for n, column in enumerate(numbers):
@@ -138,4 +142,6 @@ class Sums:
         """A guess from the sample. A wrong one can only make a total fail to add up."""
         forms: Sequence[object] = [form_of(row.cells[at]) for row in self._body.rows for at in self._columns]
         proofs = [form.proves for form in forms if isinstance(form, NumberForm)]
+        if not any(proofs):
+            proofs = list(self._learnt_marks)
         return self._pinned_mark or ("," if proofs.count(",") > proofs.count(".") else ".")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from dropload import limits
 from dropload.errors import Held
@@ -12,9 +13,13 @@ from dropload.formats.rows import Row
 from dropload.layout.body import Body
 from dropload.layout.header import header_around, joined
 from dropload.layout.keywords import is_leader
-from dropload.layout.sections import find_sections
+from dropload.layout.known import known_start, recipe_for
+from dropload.layout.labels import label_above
+from dropload.layout.record_types import is_trailer_type
+from dropload.layout.sections import find_sections, is_heading
 from dropload.layout.start import Start, find_start
-from dropload.layout.widths import aligned, row_widths
+from dropload.layout.widths import aligned, row_widths, with_learnt_widths
+from dropload.recipe import Recipe
 from dropload.spelling.looks import is_rule
 
 
@@ -30,27 +35,57 @@ class Table:
     has_sections: bool
     first_section: Row | None  # a heading above the header
     evidence: list[str]
+    why: str  # it starts where it does
+    first_line: int  # of its own: what is above that belongs to other tables
+    known: Recipe | None = None  # how its feed has read it before
+    others: Sequence[Recipe] = ()  # the feed's other tables, whose headers end this one
+    is_tagged: bool = False  # each line says what it is, so nothing is taken for a footer
+
+    @property
+    def label(self) -> Row | None:
+        """The short line directly above the header."""
+        return label_above(self.above, self.header[0]) if self.header else None
+
+    @property
+    def sampled_headers(self) -> list[str | None]:
+        """Of the columns that count, as far as the sample shows."""
+        if not self.header:
+            return self.headers
+        return [header for at, header in enumerate(self.headers) if header or at in self.body.used]
 
 
-def find_table(sample: list[Row], settings: Settings, is_first: bool) -> Table | None:
+def find_table(sample: list[Row], settings: Settings, is_first: bool, recipes: Sequence[Recipe] = ()) -> Table | None:
     """The first table in the sample, or None if it has no cells."""
     rows = [row for row in sample if row.filled and not is_rule(row.text) and not SEP_LINE.fullmatch(row.text)]
     if not rows:
         return None
     if (count := len(rows[len(rows) // 2].cells)) > limits.COLUMNS:
         raise Held(f"The table has {count:,} columns, past the limit of {limits.COLUMNS:,}.")
-    header, start = _header(sample, rows, settings, starts_here=is_first and settings.skip_lines is not None)
+    starts_here = is_first and settings.skip_lines is not None
+    header, start = _header(sample, rows, settings, starts_here)
+    is_pinned = starts_here or settings.header_rows is not None
+    if not is_pinned and (hinted := known_start(rows, header, start, recipes, bool(settings.table_number))):
+        start = hinted
+        header = header_around(sample[sample.index(start.row) :], 0, start.body) if start.is_header else []
+    return table_at(sample, header, start, settings, recipes)
+
+
+def table_at(
+    sample: list[Row], header: list[Row], start: Start, settings: Settings, recipes: Sequence[Recipe] = ()
+) -> Table:
+    """The table with this header, and with the habits that the sample and its recipe show."""
     body, body_line = start.body, header[-1].last_line + 1 if header else start.row.line
-    below = [row for row in rows if row.line >= body_line]
+    below = [row for row in sample if row.line >= body_line and row.filled and not is_rule(row.text)]
     names = [aligned(row, below, body) for row in header]
     width, widths = row_widths(names, below, body, settings.short_rows)
-    has_sections, first_section = find_sections(sample, header, body_line, body)
-    has_sections = has_sections if settings.sections is None else settings.sections
+    known = recipe_for(joined(names, width), recipes)
+    if known and not settings.short_rows:
+        width, widths = with_learnt_widths(width, widths, below, known)
     where = f"header on line {header[0].line}" if header else f"no header, data from line {body_line}"
     evidence = [f"{where}: {start.why}"]
     if widths.start < width:
         evidence.append("short rows are padded: the file leaves out empty fields at the end of a row")
-    return Table(
+    table = Table(
         above=[row for row in sample if row.line < body_line],
         header=header,
         headers=joined(names, width),
@@ -58,10 +93,35 @@ def find_table(sample: list[Row], settings: Settings, is_first: bool) -> Table |
         body_line=body_line,
         width=width,
         widths=widths,
-        has_sections=has_sections,
-        first_section=first_section if has_sections else None,
+        has_sections=False,
+        first_section=None,
         evidence=evidence,
+        why=start.why,
+        first_line=sample[0].line,
+        known=known,
+        others=[recipe for recipe in recipes if recipe is not known and recipe.outline.headers],
     )
+    return table if settings.sections is False else _with_sections(table, sample, below, bool(settings.sections))
+
+
+def _with_sections(table: Table, sample: list[Row], below: list[Row], is_set: bool) -> Table:
+    has_sections, first_section = find_sections(sample, table.header, table.body_line, table.body)
+    if table.known and table.known.has_sections:  # so one label is enough
+        if table.known.has_section_above_header:
+            first_section = first_section or table.label
+        more_may_follow = len(sample) >= limits.SAMPLE_ROWS
+        has_heading = any(is_heading(row, table.body) for row in below[:-1])
+        has_sections = has_sections or first_section is not None or has_heading or more_may_follow
+    if not (has_sections or is_set):
+        return table
+    return replace(table, has_sections=True, first_section=first_section)
+
+
+def _without_header_and_trailer_records(rows: list[Row]) -> list[Row]:
+    """Or the last of two detail records would pass for labels above the trailer's figures."""
+    if len(rows) < 2 or not is_leader(rows[0], rows[1]):
+        return rows
+    return rows[1:-1] if len(rows) > 2 and is_trailer_type(rows[-1].label) else rows[1:]
 
 
 def _header(sample: list[Row], rows: list[Row], settings: Settings, starts_here: bool) -> tuple[list[Row], Start]:
@@ -69,7 +129,7 @@ def _header(sample: list[Row], rows: list[Row], settings: Settings, starts_here:
     if starts_here:
         count = 1 if count is None else count
         return rows[:count], Start(rows[0], bool(count), Body.of(rows[count:]), "set")
-    start = find_start(rows[1:] if len(rows) > 1 and is_leader(rows[0], rows[1]) else rows)
+    start = find_start(_without_header_and_trailer_records(rows))
     if count is None:
         return header_around(sample, sample.index(start.row), start.body) if start.is_header else [], start
     first = max(0, rows.index(start.row) + 1 - max(count, 1)) if start.is_header else rows.index(start.row)

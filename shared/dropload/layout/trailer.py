@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 from dropload.errors import Held, quoted
 from dropload.formats.rows import Row
@@ -31,29 +33,45 @@ _BY_A_DATABASE = re.compile(r"(?i)rows?(\(s\))? (affected|selected|in set)|^\(\d
 _RUN_TOGETHER = re.compile(r"(?:trl|trailer|eof)[ :]*(\d{1,15})", re.IGNORECASE)
 
 
+class Arrived(NamedTuple):
+    """What one table has to show for itself."""
+
+    sums: Sums
+    rejected: int
+
+    @property
+    def rows(self) -> int:
+        return self.sums.rows + self.rejected
+
+
 def is_trailer(row: Row, record_type: str | None) -> bool:
     """`record_type` is the first cell of the data rows, where they all start alike."""
-    return _is_tagged(row, record_type) or any(pattern.search(_text(row)) for pattern in _COUNTS)
+    return is_tagged(row, record_type) or any(pattern.search(_text(row)) for pattern in _COUNTS)
 
 
-def check_trailer(row: Row, record_type: str | None, sums: Sums, rejected: int, other_lines: list[int]) -> str | None:
-    """What the trailer confirms, if anything. `other_lines` are numbers of lines that its count may include."""
-    text, tagged = _text(row), _is_tagged(row, record_type)
+def check_trailer(row: Row, tagged: bool, tables: Sequence[Arrived], other_lines: list[int]) -> str | None:
+    """What the trailer confirms, if anything. It may count all the tables' rows, or one table's.
+
+    `other_lines` are numbers of lines that its count may include.
+    """
+    text = _text(row)
     fields = [row.cells[at] for at in row.filled[1:]] if tagged else []
     counts = [found[1] for pattern in _COUNTS if (found := pattern.search(text))]
     counts = counts or _RUN_TOGETHER.findall(text) or [f for f in fields if re.fullmatch(_COUNT, f)]
     declared = [int(re.sub(r"\D", "", count)) for count in counts if not re.match(f"{COMPACT_DATE}(\\d{{6}})?$", count)]
-    arrived = sums.rows + rejected
+    arrived = sum(table.rows for table in tables)
     other_lines = [] if _BY_A_DATABASE.search(text) else other_lines
     allowed = {arrived + sum(extra) for extra in product(*((0, lines) for lines in other_lines))}
+    allowed.update(table.rows for table in tables)
     if declared and not allowed.intersection(declared):
         raise _mismatch(row, f"declares a record count of {declared[0]:,}, but {arrived:,} rows arrived")
 
     amounts = _SUM.findall(text) or [
         field for field in fields if field not in counts and re.search(r"[.,]\d\d?$", field)
     ]
-    figures = [figure for amount in amounts if (figure := sums.figure(amount.rstrip(",;")))]
-    totals = sums.now().sums if figures and not rejected else []  # a rejected row's amount is unknown
+    figures = [figure for amount in amounts for table in tables if (figure := table.sums.figure(amount.rstrip(",;")))]
+    can_be_summed = figures and not any(table.rejected for table in tables)  # a rejected row's amount is unknown
+    totals = [total for table in tables for total in table.sums.now().sums] if can_be_summed else []
     # Mainframes write sums in cents, with no decimal mark.
     if totals and not any(
         abs(f.value - t * scale) < 0.51 * 10.0**-f.scale + abs(t) * 1e-11
@@ -66,7 +84,7 @@ def check_trailer(row: Row, record_type: str | None, sums: Sums, rejected: int, 
     return f"trailer on line {row.line}: the rows bear out its {' and '.join(confirmed)}" if confirmed else None
 
 
-def _is_tagged(row: Row, record_type: str | None) -> bool:
+def is_tagged(row: Row, record_type: str | None) -> bool:
     if re.match(TAG, row.label) or _RUN_TOGETHER.fullmatch(row.label):
         return True
     return bool(_SHORT_TAG.fullmatch(row.label)) and record_type in _DETAIL_TAGS

@@ -6,25 +6,27 @@ section heading or a reject. If nothing follows, it may be a footer.
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from heapq import merge
 
 import polars as pl
 
 from dropload.errors import Held
 from dropload.feeds import Settings
-from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of
+from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
 from dropload.layout.ending import Doubt, is_damaged, last_roles, next_table, truncation
+from dropload.layout.labels import is_label, label_text
 from dropload.layout.roles import Judge
 from dropload.layout.sections import is_heading
 from dropload.layout.skips import Skips
 from dropload.layout.sums import Summing, Sums
 from dropload.layout.table import Table
-from dropload.layout.trailer import check_trailer, is_trailer
+from dropload.layout.trailer import Arrived, check_trailer, is_tagged, is_trailer
 from dropload.rejects import Reject, Rejects
 
 SECTION = "_section"
 _LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
+_ROWS_AHEAD = 5  # that show whether a doubtful row is a header
 
 
 class _NextTable(Exception):
@@ -35,13 +37,14 @@ class Walk:
     def __init__(self, table: Table, sheet: str | None, settings: Settings, summing: Summing) -> None:
         self._table, self._sheet, self._settings = table, sheet, settings
         self._judge = Judge(table)
-        self._sums = Sums(table.body, settings.decimal_mark, summing)
+        self._sums = Sums(table.body, settings, table.known.decimal_marks if table.known else (), summing)
         self._doubts: list[Doubt] = []
         self._accepted: list[Row] = []
         self._early_totals: list[Row] = []
         self._sections = [(0, table.first_section.label if table.first_section else None)]
         self._after_gap = self._has_lone_rows = False
         self._noise: list[tuple[Row, str]] = []  # since the first doubt: it may belong to the next table
+        self.has_sections = table.has_sections
         self.skips, self.rejects = Skips(), Rejects()
         self.evidence: list[str] = []
         self.first_data_line: int | None = None
@@ -58,25 +61,40 @@ class Walk:
     def has_used_sums(self) -> bool:
         return self._sums.were_asked
 
+    @property
+    def arrived(self) -> Arrived:
+        return Arrived(self._sums, self.rejects.count)
+
+    @property
+    def record_type(self) -> str | None:
+        return self._judge.record_type
+
     def frames(self, blocks: Iterable[Block]) -> Generator[pl.DataFrame]:
         for row in self._table.above:
-            if row not in self._table.header:
+            if row not in self._table.header and row.line >= self._table.first_line:
                 is_section = row is self._table.first_section
                 self._skip(row, "section heading" if is_section else "title" if row.filled else "empty")
         plain = frame_of([], self._table.width)
         try:
             for block in blocks:
-                suspect = block.frame.select(self._judge.suspect).to_series()
+                suspect = block.frame.select(self._suspect).to_series()
                 plain = block.frame.filter(~suspect) if suspect.any() else block.frame
                 suspects = rows_of(_blank_runs_as_one(block.frame.filter(suspect))) if suspect.any() else []
-                self._step(plain, list(merge(suspects, block.others, key=lambda row: row.line)))
+                rows = list(merge(suspects, block.others, key=lambda row: row.line))
+                self._step(plain, with_null_values(rows, self._settings.null_values))
                 yield from self._finished(plain)
                 plain = plain.clear()
-            self._look_for_next_table(data_follows=False)
+            self._look_for_next_table()
         except _NextTable:
             plain = plain.filter(pl.col(LINE) < self.next_table_line)
         self._close()
         yield from self._finished(plain)
+
+    @property
+    def _suspect(self) -> pl.Expr:
+        if self._table.is_tagged and self._settings.totals == "load":
+            return pl.repeat(False, pl.len())
+        return self._judge.suspect
 
     def _step(self, plain: pl.DataFrame, rows: list[Row]) -> None:
         self._sums.enter(plain)
@@ -85,14 +103,23 @@ class Walk:
         passed = 0
         for row, place in [*zip(rows, places, strict=True), (None, plain.height)]:
             if place > passed:
-                self._settle_doubts()
+                following = rows_of(plain[passed : min(place, passed + _ROWS_AHEAD)]) if self._doubts else []
+                self._settle_doubts(following)
                 self._sums.advance(passed := place)
             if row:
                 self._take(row)
         self.last_line = max([self.last_line, *plain[LAST_LINE].tail(1), *(row.last_line for row in rows[-1:])])
 
     def _take(self, row: Row) -> None:
-        if reason := self._judge.noise(row):
+        if self._table.is_tagged:
+            self._take_tagged(row)
+        elif self._judge.opens_table(row, self._after_gap):
+            self._look_for_next_table()
+            self._doubts.append(Doubt(row, self._after_gap))
+            self._end_before(len(self._doubts) - 1)
+        elif reason := self._judge.noise(row):
+            if reason == "repeated header" and not self.has_sections:
+                self._look_for_first_section(row)
             self._after_gap = self._after_gap or reason == "empty"
             if self._doubts and len(self._noise) < _LONGEST_FOOTER:
                 self._noise.append((row, reason))
@@ -102,13 +129,35 @@ class Walk:
             self._sums.mark()
             self._after_gap = True
         elif self._judge.is_data(row, self._after_gap):
-            self._settle_doubts()
+            self._settle_doubts([row])
             self._accept(row)
         else:
             self._doubts.append(Doubt(row, self._after_gap))
             self._after_gap = (self._after_gap and self._judge.fits(row)) or len(row.filled) == 1
             if len(self._doubts) > _LONGEST_FOOTER:
-                self._settle_doubts(data_follows=False)
+                self._settle_doubts()
+
+    def _take_tagged(self, row: Row) -> None:
+        """Its tag says that it is data, so it is never a footer or a header."""
+        if not row.filled and not row.fault:
+            self._skip(row, "empty")
+        elif self._is_total(row):
+            self._sums.mark()
+        elif self._judge.fits(row) and not self._judge.is_cut_short(row):
+            self._accept(row)
+        else:
+            self._reject(row, self._judge.fault(row))
+            self.incomplete = self.incomplete or truncation(row, row, self._judge)
+
+    def _look_for_first_section(self, header: Row) -> None:
+        """`North`, the header and more rows than a sample has, then `South` and the header again."""
+        own = self._table.label
+        if not (own and self._doubts) or self._settings.sections is False:
+            return
+        heading = self._doubts[-1].row
+        if heading.last_line + 1 == header.line and is_label(heading) and is_heading(heading, self._table.body):
+            self.has_sections = True
+            self._sections = [(0, label_text(own))]
 
     def _is_total(self, row: Row) -> bool:
         """Skip or reject a total. One that is possibly data is left to the other rules."""
@@ -118,7 +167,9 @@ class Walk:
         if not self._judge.fits(row) and not row.fault and claim == "possible":
             return False
         if any(self._judge.may_be_data(doubt.row) and not doubt.after_gap for doubt in self._doubts[:1]):
-            self._settle_doubts()
+            self._settle_doubts([row])
+        else:
+            self._look_for_next_table()  # whose total this would be
         matches, figures = self._sums.matches(row, least_rows=2 if claim == "possible" else 1)
         if claim == "possible":
             if not matches or (matches < figures and matches < max(2, figures / 2)):
@@ -137,12 +188,12 @@ class Walk:
         self._skip(row, "total")
         return True
 
-    def _settle_doubts(self, data_follows: bool = True) -> None:
-        if self._doubts:
-            self._look_for_next_table(data_follows)
+    def _settle_doubts(self, data: Sequence[Row] = ()) -> None:
+        """`data` are the first of the data rows that follow."""
+        self._look_for_next_table(data)
         for row in (doubt.row for doubt in self._doubts):
-            if self._table.has_sections and is_heading(row, self._table.body):
-                self._sections.append((row.line, row.label.strip(":*-= ") or row.label))
+            if self.has_sections and is_heading(row, self._table.body):
+                self._sections.append((row.line, label_text(row)))
                 self._skip(row, "section heading")
                 self._sums.mark()
             elif self._judge.may_be_data(row):
@@ -151,12 +202,26 @@ class Walk:
                 self._reject(row, self._judge.fault(row))
         self._clear_doubts()
 
-    def _look_for_next_table(self, data_follows: bool) -> None:
-        if (at := next_table(self._doubts, self._judge, self.rows > 0, data_follows)) is not None:
-            self.next_table_line = self._doubts[at].row.line
-            self.last_line = self.next_table_line - 1
-            del self._doubts[at:]
-            raise _NextTable
+    def _look_for_next_table(self, data: Sequence[Row] = ()) -> None:
+        if (at := next_table(self._doubts, self._judge, self.rows > 0, data)) is not None:
+            self._end_before(at)
+
+    def _end_before(self, at: int) -> None:
+        """The doubt at this place is the next table's header. A label above it goes with it."""
+        if at and self._labels(self._doubts[at - 1], self._doubts[at].row):
+            at -= 1
+        self.next_table_line = self._doubts[at].row.line
+        self.last_line = self.next_table_line - 1
+        del self._doubts[at:]
+        raise _NextTable
+
+    def _labels(self, doubt: Doubt, header: Row) -> bool:
+        row = doubt.row
+        if not is_label(row) or self._judge.body.agreement(row).agree:
+            return False
+        is_first_line = row.line == self._table.first_line
+        is_nearer_to_header = doubt.after_gap or row.last_line + 1 == header.line
+        return is_nearer_to_header and row.filled[0] <= header.filled[0] and not is_first_line
 
     def _close(self) -> None:
         """Settle the rows after the last data row."""
@@ -184,7 +249,7 @@ class Walk:
         lines = [len(table.header), titles, min(len(footer), 1), max(len(footer) - 1, 0), min(titles, 1) * (titles > 1)]
         for row in footer:
             try:
-                confirmed = check_trailer(row, self._judge.record_type, self._sums, self.rejects.count, lines)
+                confirmed = check_trailer(row, is_tagged(row, self.record_type), [self.arrived], lines)
             except Held as held:
                 self.incomplete = self.incomplete or held
             else:
@@ -203,7 +268,7 @@ class Walk:
             return
         self.first_data_line = self.first_data_line or frame[LINE][0]
         self.last_data_line = frame[LAST_LINE][-1]
-        if self._table.has_sections:
+        if self.has_sections:
             lines, labels = zip(*self._sections, strict=True)
             latest = pl.Series(lines).search_sorted(frame[LINE]) - 1
             frame = frame.with_columns(pl.Series(SECTION, labels, pl.String).gather(latest))

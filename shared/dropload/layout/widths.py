@@ -8,6 +8,7 @@ from dataclasses import replace
 from dropload.formats.rows import Row
 from dropload.layout.body import Body
 from dropload.layout.keywords import is_note
+from dropload.recipe import Recipe
 from dropload.spelling.looks import FIGURES
 
 
@@ -46,6 +47,17 @@ def row_widths(header: list[Row], below: list[Row], body: Body, short_rows: str 
         if is_habit(len(short), 0.75 if lacks_figures and len(lengths) == 1 else 0.25):
             least = min(lengths) if len(lengths) == 1 else 1
     return width, range(least, most + 1)
+
+
+def with_learnt_widths(width: int, widths: range, below: list[Row], known: Recipe) -> tuple[int, range]:
+    """A feed that leaves out empty last fields does so in a file too small to show the habit."""
+    if known.fewest_cells is None:
+        return width, widths
+    full = width if known.outline.headers else max(width, known.outline.width)
+    writes_empty_fields = any(len(row.cells) == full and not row.cells[-1] for row in below)
+    if writes_empty_fields:
+        return width, widths
+    return full, range(min(widths.start, known.fewest_cells), max(widths.stop, full + 1))
 
 
 def _usual_width(header: list[Row], rows: list[Row], body: Body) -> int:

@@ -18,6 +18,7 @@ from dropload.recipe import Outline, Recipe
 from dropload.rejects import Rejects
 
 SHEET = "_sheet"
+PARENT_KEY = "_parent_key"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Piece:
     recipe: Recipe  # how it was read
     headers: Sequence[str | None]
     sources: Sequence[str]  # for each header, its column in the frames
-    tallies: Mapping[str, Tally]  # for each source, and for `_section` if there is one
+    tallies: Mapping[str, Tally]  # for each source, and for `_section` and `_parent_key` if it has them
     rows: int
     rejects: Rejects
     layout: Layout
@@ -36,6 +37,7 @@ class Piece:
     evidence: Sequence[str] = ()
     excerpt: Mapping[int, str] = field(default_factory=dict)  # some lines of its start and end, by number
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
+    number: int = 1  # the `table_number` that picks it
 
     @property
     def sheet(self) -> str | None:
@@ -89,8 +91,9 @@ class Part:
         for piece in self.pieces:
             for source, own in _sources(piece, first).items():
                 tallies.setdefault(source, Tally()).absorb(piece.tallies[own])
-            if SECTION in piece.tallies:
-                tallies.setdefault(SECTION, Tally()).absorb(piece.tallies[SECTION])
+            for added in (SECTION, PARENT_KEY):
+                if added in piece.tallies:
+                    tallies.setdefault(added, Tally()).absorb(piece.tallies[added])
         return tallies
 
     def frames(self) -> Generator[pl.DataFrame]:
@@ -100,6 +103,9 @@ class Part:
             return
         for piece in self.pieces:
             columns = [pl.col(own).alias(source) for source, own in _sources(piece, self.pieces[0]).items()]
+            if PARENT_KEY in self.tallies:
+                key = pl.col(PARENT_KEY) if PARENT_KEY in piece.tallies else pl.lit(None, pl.String)
+                columns.append(key.alias(PARENT_KEY))
             section = pl.col(SECTION) if SECTION in piece.tallies else pl.lit(None, pl.String)
             sheet = pl.lit(piece.sheet, pl.String)
             for frame in piece.frames():

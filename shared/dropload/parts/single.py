@@ -26,7 +26,8 @@ def only_part(parts: Sequence[Part]) -> tuple[Part, list[str]]:
         names = ", ".join(quoted(sheet or "") for sheet in sheets[:_MOST_LISTED])
         raise Held(f"The sheets {names} hold different tables. Set sheet to the one to read, or use read_all.", "sheet")
     on_sheet = [part for part in parts if part.pieces[0].sheet == sheets[0]]
-    listed = "; ".join(f"{number} is {_described(part)}" for number, part in enumerate(on_sheet[:_MOST_LISTED], 1))
+    on_sheet.sort(key=lambda part: part.pieces[0].number)
+    listed = "; ".join(f"{part.pieces[0].number} is {_described(part)}" for part in on_sheet[:_MOST_LISTED])
     raise Held(
         f"The file has {len(on_sheet)} tables: {listed}. Set table_number to the one to read, or use read_all.",
         "table_number",

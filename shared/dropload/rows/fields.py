@@ -16,6 +16,7 @@ from dropload.errors import Held, quoted
 from dropload.feeds import ColumnSettings, Settings
 from dropload.layout.walk import SECTION
 from dropload.names import header_key, snake_case, unused
+from dropload.parts.part import PARENT_KEY
 
 _NOT_SET = ColumnSettings(position=1)
 
@@ -86,6 +87,9 @@ def fields_of(
     if SECTION in tallies:
         subject = _subject(names.take("section", "table_"), tallies[SECTION], _NOT_SET, settings, "text")
         derived.append(Field(subject.name, "<section>", subject, source=SECTION))
+    if PARENT_KEY in tallies:
+        subject = _subject(names.take("parent_key"), tallies[PARENT_KEY], _NOT_SET, settings)
+        derived.append(Field(subject.name, "<parent_key>", subject, source=PARENT_KEY))
     return own + derived
 
 
