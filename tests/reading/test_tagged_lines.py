@@ -190,3 +190,14 @@ def test_a_type_that_first_comes_far_down(read):
     assert shapes_of(parts_of(text)) == [("10", 2, 300), ("20", 4, 300), ("30", 6, 1)]
     with pytest.raises(Held, match="3 tables"):
         read(text)
+
+
+def test_two_trailer_records_are_no_tables():
+    parts = parts_of(INVOICES.replace("99,6,15.75", "TRL,9\nEOF"))
+    assert (len(parts), parts[0].pieces[0].incomplete) == (2, None)
+    assert parts_of(INVOICES.replace("99,6,15.75", "TRL,12\nEOF"))[0].pieces[0].incomplete
+
+
+def test_a_trailer_far_down_with_records_after_it_holds():
+    invoices = "".join(f"10,INV{n},Elm\n20,1,K1,2,1.50\n" for n in range(300))
+    assert "line 601" in str(parts_of(f"{invoices}99,600\n{invoices}")[0].pieces[0].incomplete)

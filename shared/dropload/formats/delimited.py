@@ -46,16 +46,18 @@ class DelimitedSheet(TextSheet):
         return self._parsed(_RaggedParser(self._dialect, width, first_line), first_line)
 
     def _parsed(self, parser: _BlockParser, first_line: int) -> Generator[Block]:
-        for data, following in pairwise(chain(ahead(self._text.blocks(first_line)), [None])):
-            assert data is not None
-            yield parser.parse(data, is_last=following is None)
+        for lines, following in pairwise(chain(ahead(self._text.blocks_to_number(first_line)), [None])):
+            assert lines is not None
+            block = parser.parse(lines.data, is_last=following is None)
+            lines.end_before(parser.unread_line)
+            yield block
 
 
 class _BlockParser:
     def __init__(self, dialect: Dialect, width: int, first_line: int) -> None:
         self._dialect, self._width = dialect, width
         self._delimiter = dialect.delimiter or NO_DELIMITER
-        self._next_line = first_line
+        self._next_line = self.unread_line = first_line  # the two differ by an unfinished record
         self._unfinished = b""  # a record whose quoted cell runs on into the next block
         self._padded = False  # trimming every cell costs as much as parsing it, so it waits for the need
 
@@ -79,6 +81,7 @@ class _BlockParser:
         if unterminated and rows:
             rows[-1].ends_file = True
         numbers = pl.int_range(self._next_line, self._next_line + len(lines), eager=True)
+        self.unread_line = self._next_line + len(lines)
         self._next_line += count
         if not plain.all():
             numbers, lines = numbers.filter(plain), lines.filter(plain)

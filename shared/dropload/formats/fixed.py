@@ -32,10 +32,12 @@ class FixedSheet(TextSheet):
         plain = ~text.str.contains(UNREADABLE, literal=True) & (len(starts) == width)
         for start in starts[1:] if self._dialect.gutters else ():
             plain &= ~text.str.slice(start - 1, 2).str.contains("[^ ]{2}")
-        for data in self._text.blocks(first_line):
+        for block in self._text.blocks_to_number(first_line):
+            data = block.data
             lines = lines_of(with_line_feeds(data))
             numbers = pl.int_range(first_line, first_line + len(lines), eager=True)
             first_line += len(lines)
+            block.end_before(first_line)
             is_plain = lines.to_frame().select(plain).to_series()
             unterminated = not data.endswith((b"\n", b"\r"))
             if unterminated:

@@ -12,7 +12,7 @@ from dropload import limits
 from dropload.errors import Held
 from dropload.formats.archives import Opener
 from dropload.formats.rows import UNREADABLE
-from dropload.formats.window import Window
+from dropload.formats.window import Lines, Window
 
 _MARK_UNREADABLE = "dropload.mark"
 _STRETCH = 60_000  # bytes for chardet to judge
@@ -64,10 +64,10 @@ class Text:
         return lines
 
     def blocks(self, first_line: int = 1) -> Generator[bytes]:
-        line = first_line
-        while block := self._window.block_from(line):
-            yield block.data
-            line = block.following
+        return (lines.data for lines in self._window.blocks(first_line))
+
+    def blocks_to_number(self, first_line: int) -> Generator[Lines]:
+        return self._window.blocks(first_line)
 
     def close(self) -> None:
         """End a pass. The next one opens the file again."""
