@@ -210,3 +210,36 @@ def test_a_feed_keeps_its_sides_apart_or_together():
     assert [part.rows for part in parts_of(day(3, 3), after=[day(4, 2)])] == [3, 3]
     assert [part.rows for part in parts_of(day(3, 0), after=[day(4, 2)])] == [3, 0]
     assert [part.rows for part in parts_of(day(4, 2), after=[day(3, 3)])] == [4]
+
+
+@pytest.mark.parametrize(
+    "small",
+    [
+        "Region,Revenue\nNorth,1.08\nSouth,2.50\n",
+        "Currency,Rate\nEUR,1.08\n",
+        "Name,City\nAda,Leeds\nBo,York\n",
+        "Staff\nWer,Wo,Was\nAda,Leeds,Red\nBo,York,Blue\n",
+        "Staff\nName,Team,City\nAda,Red,Leeds\n",
+    ],
+)
+def test_small_tables_of_words_or_of_two_columns(small):
+    [alone], trades = shapes_of(parts_of(small)), shape("Trades", 30)
+    assert shapes_of(parts_of(f"{small}\n{table('Trades', 30)}")) == [alone, trades]
+    assert shapes_of(parts_of(f"{table('Trades', 30)}\n{small}")) == [trades, alone]
+
+
+def test_keys_and_values_beside_a_table_are_no_part_of_it():
+    parts = parts_of(beside(table("Trades", 5, False), "Field,Value\nPeriod,October\nRows,5"))
+    assert shapes_of(parts) == [shape("Trades", 5, False)]
+
+
+def test_footer_lines_below_tables_side_by_side():
+    text = beside(table("Trades", 5), table("Fees", 3)) + "made,by,1,2,,a,tool,3\n"
+    parts = parts_of(text, footer_lines=1)
+    assert [part.rows for part in parts] == [5, 3]
+    assert_every_line_is_accounted_for(parts, text)
+
+
+def test_rows_like_a_small_table_on_top_are_no_page_titles():
+    text = "\n".join([table("Fees", 2), table("Trades", 500), table("Fees", 30)])
+    assert shapes_of(parts_of(text)) == [shape("Fees", 32), shape("Trades", 500)]

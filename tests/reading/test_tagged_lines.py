@@ -201,3 +201,43 @@ def test_two_trailer_records_are_no_tables():
 def test_a_trailer_far_down_with_records_after_it_holds():
     invoices = "".join(f"10,INV{n},Elm\n20,1,K1,2,1.50\n" for n in range(300))
     assert "line 601" in str(parts_of(f"{invoices}99,600\n{invoices}")[0].pieces[0].incomplete)
+
+
+FIXED = """\
+00 ACME 2027-01-14
+10 INV700  Elm Dairy     2027-01-14
+20 1  K101   2   10.50
+20 2  K102  11    4.25
+10 INV701  Oak Cafe      2027-01-14
+20 1  K103   7    1.00
+99 5
+"""
+
+
+def test_record_types_of_fixed_width(any_blocks):
+    invoices, lines = parts = parts_of(FIXED)
+    assert cells_of(invoices) == [("INV700", "Elm Dairy", "2027-01-14"), ("INV701", "Oak Cafe", "2027-01-14")]
+    assert cells_of(lines)[1:] == [("2", "K102", "11", "4.25", "INV700"), ("1", "K103", "7", "1.00", "INV701")]
+    assert_every_line_is_accounted_for(parts, FIXED)
+    assert parts_of(FIXED.replace("99 5", "99 9"))[0].pieces[0].incomplete
+
+
+def test_one_line_of_each_fixed_width_type_is_cut_as_the_feed_has_learnt():
+    day = "".join(FIXED.splitlines(keepends=True)[:3]) + "99 2\n"
+    assert [cells_of(part) for part in parts_of(day, after=[FIXED])] == [cells_of(part)[:1] for part in parts_of(FIXED)]
+
+
+def test_a_fixed_width_table_with_a_code_stays_one():
+    text = "D  Rent       4.50          x1\nC  Sale              2.00   x2\n" * 3
+    assert len(parts_of(text)) == 1
+
+
+def test_few_children_that_count_from_one_have_a_parent():
+    _, lines = parts_of("00,ACME\n10,INV1,Elm\n10,INV2,Oak\n20,1,K1,2,4.50\n10,INV3,Oak\n99,4\n")
+    assert cells_of(lines)[0][-1] == "INV2"
+
+
+def test_a_wider_section_far_down():
+    text = "Fees,Header,Day,Amount\n" + "Fees,Data,2027-01-13,1.50\n" * 500
+    text += "Trades,Header,Day,Symbol,Units,Price\n" + 'Trades,Data,2027-01-13,"A, B",4,1.50\n' * 200
+    assert cells_of(parts_of(text)[1]) == [("2027-01-13", "A, B", "4", "1.50")] * 200

@@ -33,6 +33,7 @@ from dropload.recipe import Dialect
 from dropload.spelling.patterns import SPACE, literal
 
 _WIDEST_EXACT_PATTERN = 100
+_MANY_WIDER_LINES = 100  # are a wider table further down, where a few may be damage
 
 
 class DelimitedSheet(TextSheet):
@@ -167,7 +168,7 @@ class _BlockParser:
 
 
 class _RaggedParser(_BlockParser):
-    """Takes lines of up to `width` cells for plain, and says how many each has."""
+    """Takes lines of any usual number of cells for plain, and says how many each has."""
 
     def parse(self, data: bytes, is_last: bool) -> Block:
         block = super().parse(data, is_last)
@@ -178,7 +179,11 @@ class _RaggedParser(_BlockParser):
 
     def _made_of(self, field: str, lines: pl.Series) -> pl.Series:
         is_row = lines.str.contains(f"^{field}(?:{literal(self._delimiter)}{field})*$")
-        return is_row & (self._widths(lines) <= self._width) & (lines != "")
+        widths = self._widths(lines)
+        wider = widths.filter(is_row & (widths > self._width) & (widths <= limits.COLUMNS))
+        if len(wider) >= _MANY_WIDER_LINES:
+            self._width = wider.sort()[-_MANY_WIDER_LINES]
+        return is_row & (widths <= self._width) & (lines != "")
 
     def _cells(self, prepared: bytes) -> pl.DataFrame:
         full_line = (self._delimiter * (self._width - 1) + "\n").encode()  # polars takes the width from the first

@@ -72,7 +72,7 @@ def _still_holds(known: Dialect, lines: Sequence[str], best: Dialect | None, top
     if known.widths:
         return _widths_still_hold(known, lines, best)
     if known.delimiter is None:
-        return best is None or top < _NEAR_TIE or _is_prose(lines, best)
+        return best is None or _is_part_of_values(lines, best, top)
     rows = splitter_for(known).rows(lines, 1, _ROWS)
     if best is None:  # one row such as `1,5` is too little to beat one column
         return all(len(row.cells) > 1 for row in rows if row.filled)
@@ -97,12 +97,16 @@ def _widths_still_hold(known: Dialect, lines: Sequence[str], best: Dialect | Non
     return len(cut) * 2 >= len(rows) and not joins_cells
 
 
-def _is_prose(lines: Sequence[str], split: Dialect) -> bool:
-    """Whether a space follows each "delimiter", as in `Smith, Jo`."""
-    delimiter = split.delimiter
-    if not delimiter or delimiter not in ",;":
-        return delimiter not in _USUAL and not split.widths
-    return all(line.count(delimiter) == line.count(f"{delimiter} ") for line in lines[:_ROWS])
+def _is_part_of_values(lines: Sequence[str], best: Dialect, top: float) -> bool:
+    """Whether the best delimiter may well stand inside one column's values, as in `Smith, Jo`."""
+    delimiter = best.delimiter
+    if not delimiter:
+        return top < _NEAR_TIE
+    if delimiter in _IN_VALUES:
+        return top < _NEAR_TIE and delimiter not in lines[0]
+    most = max(line.count(delimiter) for line in lines[:_ROWS])
+    is_prose = all(line.count(delimiter) == line.count(f"{delimiter} ") for line in lines[:_ROWS])
+    return delimiter in ",;" and most == 1 and (is_prose or (top < _NEAR_TIE and delimiter not in lines[0]))
 
 
 def _refuse_too_many_columns(lines: Sequence[str]) -> None:

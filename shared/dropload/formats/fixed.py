@@ -25,30 +25,33 @@ class FixedSheet(TextSheet):
         return cut_lines(self._sample_lines(first_line)[: limits.SAMPLE_ROWS], first_line, self._dialect)
 
     def blocks(self, first_line: int, width: int) -> Generator[Block]:
-        starts = _starts(self._dialect)
-        text = pl.first().str.strip_chars_start("\f")
-        cells = [text.str.slice(start, end - start) for start, end in pairwise([*starts, limits.LINE_BYTES])]
-        trimmed = [cell.str.strip_chars(SPACE).replace("", None) for cell in cells]
-        plain = ~text.str.contains(UNREADABLE, literal=True) & (len(starts) == width)
-        for start in starts[1:] if self._dialect.gutters else ():
-            plain &= ~text.str.slice(start - 1, 2).str.contains("[^ ]{2}")
         for block in self._text.blocks_to_number(first_line):
-            data = block.data
-            lines = lines_of(with_line_feeds(data))
+            lines = lines_of(with_line_feeds(block.data))
             numbers = pl.int_range(first_line, first_line + len(lines), eager=True)
             first_line += len(lines)
             block.end_before(first_line)
-            is_plain = lines.to_frame().select(plain).to_series()
-            unterminated = not data.endswith((b"\n", b"\r"))
-            if unterminated:
-                is_plain[len(lines) - 1] = False
-            odd = zip(lines.filter(~is_plain), numbers.filter(~is_plain), strict=True)
-            others = [_cut(line, number, starts, self._dialect.gutters) for line, number in odd]
-            if unterminated:
-                others[-1].ends_file = True
-            lines, numbers = lines.filter(is_plain), numbers.filter(is_plain)
-            named = dict(zip(cell_names(width), [*trimmed, *[text] * width], strict=False))
-            yield Block(numbered(lines.to_frame().select(**named), numbers, lines), others)
+            yield cut_block(lines, numbers, self._dialect, width, ends_file=not block.data.endswith((b"\n", b"\r")))
+
+
+def cut_block(lines: pl.Series, numbers: pl.Series, dialect: Dialect, width: int, ends_file: bool) -> Block:
+    """With `ends_file`, the last line has no line end."""
+    starts = _starts(dialect)
+    text = pl.first().str.strip_chars_start("\f")
+    cells = [text.str.slice(start, end - start) for start, end in pairwise([*starts, limits.LINE_BYTES])]
+    trimmed = [cell.str.strip_chars(SPACE).replace("", None) for cell in cells]
+    plain = ~text.str.contains(UNREADABLE, literal=True) & (len(starts) == width)
+    for start in starts[1:] if dialect.gutters else ():
+        plain &= ~text.str.slice(start - 1, 2).str.contains("[^ ]{2}")
+    is_plain = lines.to_frame().select(plain).to_series()
+    if ends_file:
+        is_plain[len(lines) - 1] = False
+    odd = zip(lines.filter(~is_plain), numbers.filter(~is_plain), strict=True)
+    others = [_cut(line, number, starts, dialect.gutters) for line, number in odd]
+    if ends_file:
+        others[-1].ends_file = True
+    lines, numbers = lines.filter(is_plain), numbers.filter(is_plain)
+    named = dict(zip(cell_names(width), [*trimmed, *[text] * width], strict=False))
+    return Block(numbered(lines.to_frame().select(**named), numbers, lines), others)
 
 
 def cut_lines(lines: Sequence[str], first_line: int, dialect: Dialect) -> list[Row]:

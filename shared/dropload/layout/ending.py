@@ -43,7 +43,8 @@ def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data: Sequ
             is_table = body.agreement(row).clash > 0 and not keywords.is_note(below[0].label)
         else:
             is_prose = any(keywords.is_prose(other.label) for other in (row, *below))
-            is_table = doubt.after_gap and len(below) > 1 and not is_prose
+            reads_as_header = len(row.filled) > 2 and keywords.header_words(row) > keywords.HEADER_WORDS_SHARE
+            is_table = doubt.after_gap and len(below) >= (1 if reads_as_header else 2) and not is_prose
         if is_table:
             return at
     return None

@@ -25,6 +25,7 @@ _HEADER_WORDS = frozenset(
     "code key sku item product description type status category customer account city country region state address "
     "email phone balance count score age title comment comments notes currency rate weight order".split()
 )
+HEADER_WORDS_SHARE = 0.5  # of a row's cells, for it to read as a header
 _UNIT = (
     r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}"
     r"|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}|k?g|mg|t|lbs?|oz|[kcm]?m[23²³]?|m?l|m?s|h|hrs|min|days|pcs|ea|each"

@@ -26,14 +26,13 @@ from dropload.spelling.looks import (
     shape_of,
 )
 
-_HEADER_WORDS_SHARE = 0.5  # of a row's cells, for it to read as a header
-
 
 class Judge:
     def __init__(self, table: Table) -> None:
         self.table, self.body = table, table.body
         self._headers = {_folded(row) for row in table.header}
-        self._titles = {_without_numbers(row) for row in table.above if row.filled and row not in table.header}
+        titles = [row for row in table.above if row not in table.header and row.line not in table.foreign_lines]
+        self._titles = {_without_numbers(row) for row in titles if row.filled}
         # The first cell that all data rows share, as in files whose records start with their type.
         labels = [row.label for row in self.body.rows[: -1 if len(self.body.rows) > 1 else None]]
         self.record_type = (
@@ -175,7 +174,7 @@ class Judge:
             return False
         # `name,city`, some rows, an empty line, then `code,description`.
         bare_words = {row.cells[at].lower() for at in row.filled if keywords.is_header_word(row.cells[at])}
-        return len(bare_words) > 1 and len(bare_words) >= len(row.filled) * _HEADER_WORDS_SHARE
+        return len(bare_words) > 1 and len(bare_words) >= len(row.filled) * keywords.HEADER_WORDS_SHARE
 
     def heads_other_rows(self, row: Row, below: Sequence[Row]) -> bool:
         """Whether a row of words with no gap above it is a header, going by the rows below it.

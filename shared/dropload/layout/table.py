@@ -37,6 +37,7 @@ class Table:
     evidence: list[str]
     why: str  # it starts where it does
     first_line: int  # of its own: what is above that belongs to other tables
+    foreign_lines: frozenset[int] = frozenset()  # of the small tables among its titles
     known: Recipe | None = None  # how its feed has read it before
     others: Sequence[Recipe] = ()  # the feed's other tables, whose headers end this one
     is_tagged: bool = False  # each line says what it is, so nothing is taken for a footer

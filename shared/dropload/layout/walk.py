@@ -219,7 +219,7 @@ class Walk:
         row = doubt.row
         if not is_label(row) or self._judge.body.agreement(row).agree:
             return False
-        is_first_line = row.line == self._table.first_line
+        is_first_line = row.line == self._table.body_line and not self._table.header
         is_nearer_to_header = doubt.after_gap or row.last_line + 1 == header.line
         return is_nearer_to_header and row.filled[0] <= header.filled[0] and not is_first_line
 
