@@ -22,6 +22,7 @@ FIXED = Dialect(widths=(6, 10, 8), gutters=True)
         ("x;1,5\ny;2,5\n", COMMA, ";"),
         ("a,b\n1,2\n", SEMICOLON, ","),
         ("a,b\n1,2\n", Dialect(), ","),
+        ("full name,qty\nAda Lee,4\n", Dialect(delimiter=" "), ","),
         ("a,b\n1,2\n", FIXED, ","),
     ],
 )

@@ -52,8 +52,8 @@ def detect_dialect(
     if top < 0.9 and (widths := detect_widths(lines[:_ROWS])):
         dialect = Dialect(widths=widths, gutters=True)
         evidence = _evidence(cut_lines(lines[:_ROWS], 1, dialect), None)
-        if 0.9 * prod(evidence.values()) > top:
-            best, why = dialect, f"fixed width: {_told(evidence)}"
+        if (score := 0.9 * prod(evidence.values())) > top:
+            best, top, why = dialect, score, f"fixed width: {_told(evidence)}"
     for dialect in dict.fromkeys(replace(dialect, encoding=Dialect.encoding) for dialect in known):
         if _still_holds(dialect, lines, best, top):
             kept = dialect if dialect.widths else _best_quoting(lines, dialect.delimiter, settings, dialect)[0]
@@ -76,6 +76,8 @@ def _still_holds(known: Dialect, lines: Sequence[str], best: Dialect | None, top
     rows = splitter_for(known).rows(lines, 1, _ROWS)
     if best is None:  # one row such as `1,5` is too little to beat one column
         return all(len(row.cells) > 1 for row in rows if row.filled)
+    if known.delimiter in _IN_VALUES and best.delimiter in _USUAL and best.delimiter in lines[0]:
+        return False  # the spaces in `Ada Lee,4` split it neatly too
     return known.delimiter == best.delimiter or prod(_evidence(rows, known.delimiter).values()) >= top * _NEAR_TIE
 
 
@@ -101,7 +103,7 @@ def _is_part_of_values(lines: Sequence[str], best: Dialect, top: float) -> bool:
     """Whether the best delimiter may well stand inside one column's values, as in `Smith, Jo`."""
     delimiter = best.delimiter
     if not delimiter:
-        return top < _NEAR_TIE
+        return len(best.widths or ()) == 1 and top < _NEAR_TIE
     if delimiter in _IN_VALUES:
         return top < _NEAR_TIE and delimiter not in lines[0]
     most = max(line.count(delimiter) for line in lines[:_ROWS])
