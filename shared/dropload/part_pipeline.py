@@ -23,10 +23,10 @@ from dropload.planning.routing import Family, Route
 from dropload.planning.sketch import Sketch
 from dropload.profile import TableProfile
 from dropload.results import TableResult
-from dropload.rows.batches import TypedRows
-from dropload.rows.findings import after_first_pass, after_second_pass
-from dropload.rows.shaping import reshape
 from dropload.sinks import Applied, Sink
+from dropload.typed.batches import TypedRows
+from dropload.typed.findings import after_first_pass, after_second_pass
+from dropload.typed.shaping import reshape
 
 _WORTH_A_THREAD = 10_000  # rows
 _MOST_CHANGES_TOLD = 5

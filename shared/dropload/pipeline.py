@@ -9,7 +9,7 @@ from functools import partial
 
 from dropload.database import Database
 from dropload.delivery import date_in
-from dropload.errors import Held, Overtaken, quoted
+from dropload.errors import Held, Overtaken
 from dropload.jobs import Job
 from dropload.loads import UNSETTLED, Entry, Load
 from dropload.memory import Memory
@@ -17,14 +17,14 @@ from dropload.names import stem_of
 from dropload.part_pipeline import HeldPart, load_part, sentence_of, situation_of
 from dropload.parts.part import Part
 from dropload.parts.scan import Scan, scan
-from dropload.parts.single import main_part
+from dropload.parts.single import in_table, main_part
 from dropload.planning.mapping import Stranger
 from dropload.planning.policy import TEACHABLE, twin_of
 from dropload.planning.routing import Family, Route
 from dropload.profile import TableProfile
 from dropload.results import Result, TableResult
-from dropload.rows.findings import after_first_pass
 from dropload.sinks import Sink
+from dropload.typed.findings import after_first_pass
 
 OpenSink = Callable[[str], AbstractContextManager[Sink]]  # given the table to lock
 
@@ -156,8 +156,7 @@ def _held_file(job: Job, found: Scan, held: Held) -> TableResult:
 def _held_part(job: Job, found: Scan, culprit: HeldPart) -> TableResult:
     route, held = culprit.route, culprit.held
     if len(found.parts) > 1 or route.feed != job.delivery.feed:
-        called = route.part.member.name if route.part.member else route.part.outline.name or route.table
-        held = Held(f"In the file's table {quoted(called)}, of [feeds.{route.feed}]: {held}", held.setting)
+        held = Held(f"{in_table(held, route.part)} This table's settings go under [feeds.{route.feed}].", held.setting)
     load = replace(job.whole_load(), feed=route.feed, table_name=route.table)
     return TableResult(load.held(held, culprit.findings.rejects.count), culprit.findings)
 

@@ -15,8 +15,8 @@ from dropload.parts.single import main_part, only_part
 from dropload.planning.routing import Family
 from dropload.profile import Profile
 from dropload.rejects import Reject
-from dropload.rows.findings import after_first_pass, after_second_pass
 from dropload.standalone import Standalone
+from dropload.typed.findings import after_first_pass, after_second_pass
 
 _FEED = "file"
 

@@ -15,13 +15,13 @@ from dropload.formats.content import Content
 from dropload.names import part_name, stem_of, unused
 from dropload.parts.part import Part
 from dropload.parts.scan import scan
-from dropload.parts.single import main_part
+from dropload.parts.single import in_table, main_part
 from dropload.planning.routing import Family, Route
 from dropload.profile import Profile, Source, TableProfile
-from dropload.rows.batches import TypedRows, natural_outputs
-from dropload.rows.findings import after_first_pass, after_second_pass
-from dropload.rows.shaping import reshape
 from dropload.storage.folder import Folder
+from dropload.typed.batches import TypedRows, natural_outputs
+from dropload.typed.findings import after_first_pass, after_second_pass
+from dropload.typed.shaping import reshape
 
 
 class Standalone:
@@ -63,11 +63,12 @@ class Standalone:
 
     @contextmanager
     def typed(self, part: Part, settings: Settings) -> Iterator[TypedRows]:
-        with self.profiling_holds(after_first_pass(part)):
+        with self.profiling_holds(after_first_pass(part)), self._naming(part):
             shape = reshape(part, settings, self._path, self.parts, self._family.guide.recipes)
             rows = TypedRows(shape, natural_outputs(shape))
         try:
-            yield rows
+            with self._naming(part):
+                yield rows
         except Held as held:
             self._give_profile(held, after_second_pass(rows))
             raise
@@ -83,6 +84,15 @@ class Standalone:
     def profile(self, tables: Sequence[TableProfile], remarks: Sequence[str] = ()) -> Profile:
         source = Source(self._path, self._content.size, self._content.sha256, self._scan.format)
         return Profile(source, "read", "", tables, [*self.remarks, *remarks])
+
+    @contextmanager
+    def _naming(self, part: Part) -> Iterator[None]:
+        try:
+            yield
+        except Held as held:
+            if len(self._scan.parts) == 1:
+                raise
+            raise in_table(held, part) from None
 
     def _give_profile(self, held: Held, table: TableProfile) -> None:
         held.profile = replace(self.profile([replace(table, rows_loaded=0)]), status="held", message=str(held))

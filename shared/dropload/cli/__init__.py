@@ -86,14 +86,14 @@ def load(
     paths: tuple[str, ...], recursive: bool, force: bool, as_json: bool, watch: bool, interval: float, **where: Any
 ) -> None:
     """Load files, folders or az://container/prefix."""
-    from dropload.cli import outcomes
+    from dropload.cli import loading
 
     if watch and force:
         raise UsageError("--watch takes no --force.")
     if watch:
-        outcomes.keep_watch(_places(**where), paths, recursive, interval, as_json)
+        loading.keep_watch(_places(**where), paths, recursive, interval, as_json)
     else:
-        sys.exit(outcomes.load_once(_places(**where), paths, recursive, force, as_json))
+        sys.exit(loading.load_once(_places(**where), paths, recursive, force, as_json))
 
 
 @main.command()
@@ -129,7 +129,7 @@ def inspect(file: str, as_json: bool, **where: Any) -> None:
 @click.option("--verbatim", is_flag=True, help="In CSV, leave text that a spreadsheet would run as a formula.")
 def clean(file: Path, output: Path, verbatim: bool, **where: Any) -> None:
     """Write a file's clean, typed rows to a new file, and each further table's beside it."""
-    from dropload.cli.outcomes import show_cleaned
+    from dropload.cli.loading import show_cleaned
     from dropload.operations import cleaning
 
     show_cleaned(*cleaning.clean(file, output, _places(**where).family_for(file), verbatim))

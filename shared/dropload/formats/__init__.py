@@ -88,9 +88,8 @@ def _open_text(open_file: Opener, guide: Guide, keep_all: bool) -> Opened:
     if len(_CONTROLS.findall(start)) > max(3, len(start) / 25) and not settings.delimiter:
         or_else = f", or not in {settings.encoding}" if settings.encoding else ""
         raise Held(f"This file is binary data{or_else}. {WHAT_IS_READ}")
-    dialect, evidence = detect_dialect(
-        text.lines_from(settings.skip_lines + 1) if settings.skip_lines else text.head, settings
-    )
+    lines = text.lines_from(settings.skip_lines + 1) if settings.skip_lines else text.head
+    dialect, evidence = detect_dialect(lines, settings, [recipe.dialect for recipe in guide.recipes if recipe.dialect])
     if dialect.widths:
         return Opened("fixed width", [FixedSheet(text, dialect, evidence)], streams=True)
     return Opened("delimited", [DelimitedSheet(text, dialect, evidence)], streams=True)

@@ -6,6 +6,7 @@ section heading or a reject. If nothing follows, it may be a footer.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from heapq import merge
 
@@ -25,6 +26,7 @@ from dropload.layout.trailer import Arrived, check_trailer, is_tagged, is_traile
 from dropload.rejects import Reject, Rejects
 
 SECTION = "_section"
+_LAST_LINES_KEPT = 12
 _LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
 _ROWS_AHEAD = 5  # that show whether a doubtful row is a header
 
@@ -49,6 +51,7 @@ class Walk:
         self.evidence: list[str] = []
         self.first_data_line: int | None = None
         self.last_data_line: int | None = None
+        self.last_lines: deque[tuple[int, str]] = deque(maxlen=_LAST_LINES_KEPT)  # for `inspect` to show
         self.last_line = table.body_line - 1
         self.next_table_line: int | None = None
         self.incomplete: Held | None = None
@@ -268,6 +271,7 @@ class Walk:
             return
         self.first_data_line = self.first_data_line or frame[LINE][0]
         self.last_data_line = frame[LAST_LINE][-1]
+        self.last_lines.append((frame[LINE][-1], frame[TEXT][-1]))
         if self.has_sections:
             lines, labels = zip(*self._sections, strict=True)
             latest = pl.Series(lines).search_sorted(frame[LINE]) - 1
@@ -281,6 +285,7 @@ class Walk:
         self._sums.add(row)
 
     def _skip(self, row: Row, reason: str) -> None:
+        self.last_lines.append((row.line, row.text))
         self.skips.add(row.line, row.last_line, reason)
 
     def _reject(self, row: Row, reason: str) -> None:

@@ -11,11 +11,11 @@ from dropload.errors import UsageError
 from dropload.parts.single import main_part
 from dropload.planning.routing import Family
 from dropload.profile import TableProfile
-from dropload.rows.clean import Format, write_clean
-from dropload.rows.findings import after_second_pass
 from dropload.shelf import Shelf
 from dropload.standalone import Standalone
 from dropload.storage.folder import Folder, replacing
+from dropload.typed.clean import Format, write_clean
+from dropload.typed.findings import after_second_pass
 
 
 @dataclass(frozen=True)

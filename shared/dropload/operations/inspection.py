@@ -16,8 +16,8 @@ from dropload.outcomes import Outcome
 from dropload.planning.routing import Family
 from dropload.profile import Profile, Source, TableProfile
 from dropload.results import Result
-from dropload.rows.findings import after_second_pass
 from dropload.standalone import Standalone
+from dropload.typed.findings import after_second_pass
 
 _STATUSES = {"loaded": "ready", "superseded": "ignored"}
 

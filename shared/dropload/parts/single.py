@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from dropload.errors import Held, quoted
+from dropload.names import part_name
 from dropload.parts.part import Part
 
 _MOST_LISTED = 8
@@ -32,6 +33,15 @@ def only_part(parts: Sequence[Part]) -> tuple[Part, list[str]]:
         f"The file has {len(on_sheet)} tables: {listed}. Set table_number to the one to read, or use read_all.",
         "table_number",
     )
+
+
+def in_table(held: Held, part: Part) -> Held:
+    """The same hold, saying which of a file's tables it is about."""
+    piece = part.pieces[0]
+    called = piece.sheet if part.member else part_name(part.outline.name, piece.headers)
+    if called and repr(called) in str(held):
+        return held
+    return Held(f"In the table {called!r}: {held}", held.setting)
 
 
 def _described(part: Part) -> str:

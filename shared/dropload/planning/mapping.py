@@ -11,10 +11,10 @@ from dropload.columns.periods import is_period
 from dropload.errors import Held, quoted
 from dropload.memory import Memory
 from dropload.names import header_key
-from dropload.rows.fields import Field
-from dropload.rows.shaping import Shape
 from dropload.slots import Slot
 from dropload.spelling import NumberForm
+from dropload.typed.fields import Field
+from dropload.typed.shaping import Shape
 
 Mapping = dict[Field, Slot]  # a field that is left out needs a new column
 

@@ -9,15 +9,16 @@ from dropload.columns.interpret import interpret
 from dropload.errors import Held, quoted
 from dropload.memory import KnownColumn, Memory
 from dropload.names import stem_of, unused
+from dropload.parts.part import SHEET
 from dropload.planning.drift import drift_of
 from dropload.planning.mapping import is_code, map_fields
 from dropload.planning.rules import rules_for
 from dropload.planning.widening import read_into
 from dropload.profile import Drift
-from dropload.rows.batches import Output
-from dropload.rows.fields import Field
-from dropload.rows.shaping import Shape
 from dropload.slots import LOAD_ID, OWN_TYPES, Slot
+from dropload.typed.batches import Output
+from dropload.typed.fields import Field
+from dropload.typed.shaping import Shape
 
 _MOST_NAMES = 50  # that a feed remembers, of files and of tables
 _MOST_HEADERS = 20  # of one column
@@ -118,7 +119,8 @@ def _outputs(shape: Shape, mapping: Mapping[Field, Slot], slots: Sequence[Slot],
 
 def _own_columns(shape: Shape, memory: Memory, slots: Sequence[Slot]) -> list[str]:
     """A table of the user's own gets those that it has columns for."""
-    wanted = [name for name in OWN_TYPES if name != "_sheet" or shape.part.has_sheets]
+    has_sheets = shape.part.has_sheets or shape.part.member is not None
+    wanted = [name for name in OWN_TYPES if name != SHEET or has_sheets]
     present = {slot.name for slot in slots}
     return [name for name in wanted if memory.owns_table or name in present]
 

@@ -15,7 +15,7 @@ from dropload.errors import Held, quoted
 from dropload.feeds import Feeds, Settings
 from dropload.memory import Memory
 from dropload.names import further_feed, part_name, stem_of, unused
-from dropload.parts.part import Part
+from dropload.parts.part import Member, Part
 from dropload.parts.single import main_part
 from dropload.planning.mapping import Stranger
 from dropload.recipe import Guide, Outline
@@ -209,7 +209,7 @@ def _may_be_renamed(part: Part, table: _Known, family_size: int) -> bool:
 
 
 def _by_member(parts: Sequence[Part]) -> list[list[Part]]:
-    files: dict[int, list[Part]] = {}
+    files: dict[Member | None, list[Part]] = {}
     for part in parts:
-        files.setdefault(id(part.member), []).append(part)
+        files.setdefault(part.member, []).append(part)
     return list(files.values())

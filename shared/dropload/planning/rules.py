@@ -9,9 +9,9 @@ import polars as pl
 
 from dropload.column_types import ColumnType
 from dropload.columns.tally import utf16_lengths
-from dropload.rows.batches import Rule
 from dropload.slots import Slot
 from dropload.spelling.patterns import literal
+from dropload.typed.batches import Rule
 
 
 def rules_for(slot: Slot, target: ColumnType) -> Iterator[Rule]:

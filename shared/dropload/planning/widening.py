@@ -9,9 +9,9 @@ from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.clues import Clues
 from dropload.columns.interpret import Interpretation, interpret
 from dropload.errors import Held, quoted
-from dropload.rows.fields import Field
 from dropload.slots import Slot
 from dropload.spelling import NumberForm
+from dropload.typed.fields import Field
 
 _LOSSLESS_AS_TEXT = ("integer", "decimal", "date", "time", "timestamp", "timestamp_offset")
 

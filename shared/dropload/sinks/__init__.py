@@ -15,8 +15,8 @@ from dropload.memory import Memory
 from dropload.planning.plan import Plan
 from dropload.planning.policy import Policy
 from dropload.results import Result
-from dropload.rows.batches import TypedRows
 from dropload.slots import Slot
+from dropload.typed.batches import TypedRows
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ import polars as pl
 from dropload import limits
 from dropload.loads import Load
 from dropload.names import unused
-from dropload.rows.batches import TypedRows
-from dropload.rows.clean import Format, write_clean
 from dropload.spool import Spool
 from dropload.storage import Container
+from dropload.typed.batches import TypedRows
+from dropload.typed.clean import Format, write_clean
 
 
 class CleanCopy:

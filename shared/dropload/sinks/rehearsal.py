@@ -19,7 +19,6 @@ from dropload.memory import Memory
 from dropload.planning.plan import Plan
 from dropload.planning.policy import Policy, Snapshot, Upsert, Version, check_outranked_rows
 from dropload.results import Result
-from dropload.rows.batches import TypedRows
 from dropload.sinks import Applied
 from dropload.sinks.statements import statements_of
 from dropload.slots import LOAD_ID, OWN_TYPES, Slot
@@ -27,6 +26,7 @@ from dropload.tables.inserting import as_table_rows, types_of
 from dropload.tables.stage import Condition, Stage
 from dropload.tables.stored import StoredTable
 from dropload.tables.uniqueness import check_unique, unique_keys
+from dropload.typed.batches import TypedRows
 
 _FIRST_ID = 2**31 - 1_000_000  # after every real load, and still an int
 

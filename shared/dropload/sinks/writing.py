@@ -17,7 +17,6 @@ from dropload.memory import Memory
 from dropload.planning.plan import Plan
 from dropload.planning.policy import Policy, Snapshot, Upsert, Version, check_outranked_rows, is_settled_by_resend
 from dropload.results import Result
-from dropload.rows.batches import TypedRows
 from dropload.shelf import Shelf, kept_path
 from dropload.sinks import Applied
 from dropload.sinks.clean_copies import CleanCopies
@@ -27,6 +26,7 @@ from dropload.tables.aside import Aside
 from dropload.tables.inserting import as_table_rows, insert, insert_staged, types_of
 from dropload.tables.stage import Stage
 from dropload.tables.stored import StoredTable
+from dropload.typed.batches import TypedRows
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from dropload.backends import as_literals
 from dropload.column_types import ColumnType
 from dropload.database import Session
 from dropload.loads import Load
+from dropload.parts.part import SHEET
 from dropload.planning.plan import Plan
 from dropload.slots import LOAD_ID, OWN_TYPES
 from dropload.tables.stage import ROW, Stage
@@ -26,8 +27,10 @@ def types_of(plan: Plan) -> dict[str, ColumnType]:
 
 
 def as_table_rows(batch: pl.DataFrame, plan: Plan, load: Load) -> pl.DataFrame:
-    load_ids = pl.repeat(load.id, batch.height, dtype=pl.Int64, eager=True).alias(LOAD_ID)
-    return batch.hstack([load_ids])[list(types_of(plan))]
+    own = [pl.repeat(load.id, batch.height, dtype=pl.Int64, eager=True).alias(LOAD_ID)]
+    if load.member and SHEET not in batch.columns:
+        own.append(pl.repeat(load.member, batch.height, eager=True).alias(SHEET))
+    return batch.hstack(own)[list(types_of(plan))]
 
 
 def insert(session: Session, table: StoredTable, plan: Plan, batches: Iterable[pl.DataFrame]) -> None:

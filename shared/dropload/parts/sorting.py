@@ -24,17 +24,17 @@ _TABLES_IN_MEMORY = 8  # each table's spool gets this part of the room
 
 
 @dataclass
-class Route:
+class Lane:
     spool: Spool
     skips: Skips = field(default_factory=Skips)  # every line of the file that is not in the spool
 
 
-class Router:
+class Lanes:
     def __init__(self, sheet: Sheet, sample: list[Row], room: Room, footer: Footer) -> None:
         self._sheet, self._room, self._footer = sheet, room, footer
         self.first_line = sample[0].line
         self._width = min(max(_FEWEST_CELLS, *(len(row.cells) for row in sample)), limits.COLUMNS)
-        self.routes: dict[str, Route] = {}
+        self.by_owner: dict[str, Lane] = {}
         self._next_line = self.first_line
 
     def frames(self) -> Generator[pl.DataFrame]:
@@ -43,28 +43,28 @@ class Router:
             frame = as_one_frame(block)
             if frame.height:
                 yield frame
-        for route in self.routes.values():
-            route.skips.add(self._footer.lines.start, self._footer.lines.stop - 1, "footer")
+        for lane in self.by_owner.values():
+            lane.skips.add(self._footer.lines.start, self._footer.lines.stop - 1, "footer")
 
-    def route(self, key: str) -> Route:
-        if key not in self.routes:
-            if len(self.routes) >= limits.TABLES:
+    def lane(self, key: str) -> Lane:
+        if key not in self.by_owner:
+            if len(self.by_owner) >= limits.TABLES:
                 raise Held(f"The file has more than {limits.TABLES} tables.")
-            self.routes[key] = Route(Spool(self._room.left / _TABLES_IN_MEMORY))
-            self.routes[key].skips.add(1, self.first_line - 1, "title")
-            self.routes[key].skips.add(self.first_line, self._next_line - 1, "another table")
-        return self.routes[key]
+            self.by_owner[key] = Lane(Spool(self._room.left / _TABLES_IN_MEMORY))
+            self.by_owner[key].skips.add(1, self.first_line - 1, "title")
+            self.by_owner[key].skips.add(self.first_line, self._next_line - 1, "another table")
+        return self.by_owner[key]
 
     def add(self, frame: pl.DataFrame) -> None:
         for key in frame[OWNER].drop_nulls().unique(maintain_order=True):
-            self.route(key)
-        for key, route in self.routes.items():
+            self.lane(key)
+        for key, lane in self.by_owner.items():
             is_anothers = (pl.col(OWNER) != key).fill_null(False)
             reasons = frame.select(pl.when(is_anothers).then(pl.lit("another table")).otherwise(SKIP)).to_series()
             if reasons.null_count():
-                route.spool.add(frame.filter(reasons.is_null()).drop(OWNER, SKIP))
+                lane.spool.add(frame.filter(reasons.is_null()).drop(OWNER, SKIP))
             for reason in reasons.drop_nulls().unique(maintain_order=True):
                 lines = frame.select(LINE, LAST_LINE).filter(reasons == reason)
                 if reason != "header":
-                    route.skips.add_all(lines[LINE], lines[LAST_LINE], reason)
+                    lane.skips.add_all(lines[LINE], lines[LAST_LINE], reason)
         self._next_line = frame[LAST_LINE][-1] + 1

@@ -17,8 +17,8 @@ from dropload.formats.rows import LAST_LINE, LINE, TEXT
 from dropload.parts.part import SHEET
 from dropload.profile import Column
 from dropload.rejects import Reject, Rejects
-from dropload.rows.fields import Field
-from dropload.rows.shaping import Shape
+from dropload.typed.fields import Field
+from dropload.typed.shaping import Shape
 
 _TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.05
 

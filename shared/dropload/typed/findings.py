@@ -7,7 +7,7 @@ from dataclasses import replace
 from dropload.parts.part import Part
 from dropload.profile import TableProfile
 from dropload.rejects import Rejects
-from dropload.rows.batches import TypedRows
+from dropload.typed.batches import TypedRows
 
 
 def after_first_pass(part: Part) -> TableProfile:

@@ -17,7 +17,7 @@ from dropload.layout.tagged_sections import TAGS, Kinds
 from dropload.names import header_key
 from dropload.parts.footer import Footer
 from dropload.parts.naming import stable_name
-from dropload.parts.routing import IS_EMPTY, OWNER, SKIP, Route, Router
+from dropload.parts.sorting import IS_EMPTY, OWNER, SKIP, Lane, Lanes
 from dropload.parts.walked import Room, Tag, Walked, walk_table
 from dropload.recipe import Guide, Outline
 from dropload.spelling.looks import COMMON_FIGURE
@@ -28,13 +28,13 @@ _NAME, _KIND = pl.col("c0"), pl.col("c1")
 def walk_sections(
     sheet: Sheet, sample: list[Row], kinds: Kinds, guide: Guide, room: Room, footer: Footer
 ) -> list[Walked]:
-    router = Router(sheet, sample, room, footer)
+    lanes = Lanes(sheet, sample, room, footer)
     sorter = _Sorter(kinds)
-    for frame in router.frames():
-        router.add(sorter.sorted(frame))
+    for frame in lanes.frames():
+        lanes.add(sorter.sorted(frame))
     return [
-        _walk(SpooledSheet(sheet, route.spool, TAGS), sorter.headers[key], route, guide, room)
-        for key, route in router.routes.items()
+        _walk(SpooledSheet(sheet, lane.spool, TAGS), sorter.headers[key], lane, guide, room)
+        for key, lane in lanes.by_owner.items()
     ]
 
 
@@ -90,7 +90,7 @@ class _Sorter:
         return key
 
 
-def _walk(sheet: SpooledSheet, tagged_header: Row, route: Route, guide: Guide, room: Room) -> Walked:
+def _walk(sheet: SpooledSheet, tagged_header: Row, lane: Lane, guide: Guide, room: Room) -> Walked:
     name = stable_name(tagged_header.cells[0]) or header_key(tagged_header.cells[0])
     [header] = columns_of([tagged_header], TAGS, None)
     header = header if header.filled else replace(header, cells=["value"])
@@ -104,5 +104,5 @@ def _walk(sheet: SpooledSheet, tagged_header: Row, route: Route, guide: Guide, r
     table = replace(table, is_tagged=True, has_sections=False, first_section=None, known=known)
     walked = walk_table(sheet, table, settings, rows, partial(sheet.blocks, table.body_line, table.width), room)
     walked.tag = Tag(name)
-    walked.walk.skips.absorb(route.skips)
+    walked.walk.skips.absorb(lane.skips)
     return walked

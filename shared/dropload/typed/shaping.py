@@ -13,7 +13,7 @@ from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.parts.part import Part
 from dropload.recipe import Recipe
-from dropload.rows.fields import Field, fields_of
+from dropload.typed.fields import Field, fields_of
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from dropload.layout.table import table_at
 from dropload.layout.trailer import check_trailer
 from dropload.names import snake_case
 from dropload.parts.footer import Footer
-from dropload.parts.routing import IS_EMPTY, OWNER, SKIP, Route, Router
+from dropload.parts.sorting import IS_EMPTY, OWNER, SKIP, Lane, Lanes
 from dropload.parts.walked import Room, Tag, Walked, walk_table
 from dropload.recipe import Guide, Outline, Recipe
 
@@ -34,19 +34,19 @@ _NO_KEY = ""  # of a parent that is damaged, so that its children do not take th
 def walk_records(
     sheet: Sheet, sample: list[Row], types: RecordTypes, guide: Guide, room: Room, footer: Footer
 ) -> list[Walked]:
-    router = Router(sheet, sample, room, footer)
+    lanes = Lanes(sheet, sample, room, footer)
     known = {recipe.record_type: recipe for recipe in guide.recipes if recipe.record_type}
     for tag in types.details or known:  # a day with no records still has its tables
-        router.route(tag)
-    sorter = _Sorter(types, sample, list(known), first_owner=next(iter(router.routes)))
-    for frame in router.frames():
-        router.add(sorter.sorted(frame))
+        lanes.lane(tag)
+    sorter = _Sorter(types, sample, list(known), first_owner=next(iter(lanes.by_owner)))
+    for frame in lanes.frames():
+        lanes.add(sorter.sorted(frame))
     tables = []
-    for tag, route in router.routes.items():
-        spooled = SpooledSheet(sheet, route.spool)
+    for tag, lane in lanes.by_owner.items():
+        spooled = SpooledSheet(sheet, lane.spool)
         if isinstance(sheet, TypedFixedSheet):
             spooled.dialect = sheet.dialect_of(tag)
-        tables.append(_walk(spooled, _tag(tag, types, known.get(tag)), known.get(tag), route, types, guide, room))
+        tables.append(_walk(spooled, _tag(tag, types, known.get(tag)), known.get(tag), lane, types, guide, room))
     _check_trailers(sorter.trailers, tables, has_header=types.header is not None)
     return tables
 
@@ -124,7 +124,7 @@ def _tag(record_type: str, types: RecordTypes, known: Recipe | None) -> Tag:
 
 
 def _walk(
-    sheet: SpooledSheet, tag: Tag, known: Recipe | None, route: Route, types: RecordTypes, guide: Guide, room: Room
+    sheet: SpooledSheet, tag: Tag, known: Recipe | None, lane: Lane, types: RecordTypes, guide: Guide, room: Room
 ) -> Walked:
     rows = sheet.sample(1)
     sound = [row for row in rows if not row.fault] or rows
@@ -144,7 +144,7 @@ def _walk(
     if types.is_padded:  # the empty cells at the end are not its own
         last_used = max((at for at in walked.places if walked.tallies[f"c{at}"].cells), default=0)
         walked.places = [at for at in walked.places if at <= last_used or at < known_width]
-    walked.walk.skips.absorb(route.skips)
+    walked.walk.skips.absorb(lane.skips)
     return walked
 
 
