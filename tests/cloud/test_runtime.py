@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from support.site import EXAMPLES, ROOT, orders
+from support.workbooks import xlsx, zipped
 
 pytestmark = pytest.mark.skipif(sys.version_info < (3, 13), reason="azure-functions-runtime needs Python 3.13")
 
@@ -71,3 +72,13 @@ def test_a_missing_database_is_an_error_and_never_sqlite(storage, tmp_path):
     storage.put("a.csv", orders([1]))
     assert "DROPLOAD_DB is missing" in host([["load_blob", "a.csv"]])["errors"][0]
     assert not list(tmp_path.glob("*.db"))
+
+
+def test_a_zip_and_a_workbook_of_several_tables(storage, site):
+    people = [("person", "town", "age"), (1, "Leeds", 41), (2, "York", 37)]
+    storage.put("shop/export.zip", zipped({"orders.csv": orders([1, 2, 3]), "staff.xlsx": xlsx(people)}))
+    storage.put("crm/week.xlsx", xlsx(People=people, Visits=[("day", "person", "minutes"), ("2027-01-13", 1, 30)]))
+    calls = [["load_blob", "shop/export.zip"], ["load_blob", "crm/week.xlsx"]]
+    assert host(calls * 2, DROPLOAD_DB=site.url)["errors"] == [None] * 4
+    counts = {table: len(site.values(table, "_line")) for table in site.tables()}
+    assert counts == {"crm": 2, "crm_visits": 1, "shop": 3, "shop_staff": 2}

@@ -10,7 +10,7 @@ from dropload.column_types import ColumnType
 from dropload.columns.convert import values
 from dropload.columns.interpret import interpret
 from dropload.feeds import Settings
-from dropload.rows.shaping import reshape
+from dropload.typed.shaping import reshape
 from support.scanning import cells, parquet, scanned
 
 NOON = datetime(2027, 1, 2, 12, 0, 0, 123456)

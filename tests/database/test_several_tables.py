@@ -1,0 +1,213 @@
+"""One file into as many tables as it holds."""
+
+import json
+
+import polars as pl
+import pytest
+
+from support.site import cli
+from support.workbooks import xlsx, zipped
+
+TRADES = "Date,Symbol,Units,Price"
+DIVIDENDS = "Date,Symbol,Gross,Tax"
+
+
+def section(name, header, count, day=13):
+    return f"\n{name}\n{header}\n" + "".join(f"2027-01-{day},AB{n},{n + 1},{day}.50\n" for n in range(count))
+
+
+def trades(count, day=13):
+    return section("Trades", TRADES, count, day)
+
+
+def dividends(count, day=13):
+    return section("Dividends", DIVIDENDS, count, day)
+
+
+def orders(*ids):
+    return [("order", "item", "qty"), *((n, f"item {n}", n * 2) for n in ids)]
+
+
+def people(*ids, town="Leeds"):
+    return [("person", "town", "age"), *((n, town, 20 + n) for n in ids)]
+
+
+def text(rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def counts(site):
+    return {table: site.sql(f'SELECT COUNT(*) FROM "{table}"')[0][0] for table in site.tables()}
+
+
+def test_each_sheet_has_its_table_and_its_load(site):
+    outcome = site.drop("shop/week_1.xlsx", xlsx(Notes=[("Final.",)], Orders=orders(1, 2, 3), People=people(1, 2)))
+    assert (outcome.status, outcome.table, outcome.rows_loaded) == ("loaded", "shop", 5)
+    assert [(table.table, table.rows_loaded) for table in outcome.tables] == [("shop", 3), ("shop_people", 2)]
+    assert site.sql("SELECT DISTINCT l.path FROM shop_people p JOIN dropload_loads l ON l.id = p._load_id") == [
+        ("shop/week_1.xlsx",)
+    ]
+    profile = site.profile("shop/week_1.xlsx")
+    assert [table["table"] for table in (profile, *profile["more_tables"])] == ["shop", "shop_people"]
+    assert (site.load()[0].status, counts(site)) == ("duplicate", {"shop": 3, "shop_people": 2})
+
+
+def test_a_part_is_known_whatever_its_size_or_place_and_may_be_missing(site):
+    files = [trades(30) + dividends(2), dividends(9, 14) + trades(1, 14), dividends(3, 15), trades(4, 16)]
+    for number, content in enumerate(files):
+        assert site.drop(f"broker/statement_{number}.csv", content).status == "loaded"
+    assert counts(site) == {"broker": 35, "broker_dividends": 14}
+    assert site.columns("broker_dividends")[:4] == ["date", "symbol", "gross", "tax"]
+
+
+@pytest.mark.parametrize("then", [dividends(40, 14) + trades(2, 14), trades(2, 14) + dividends(40, 14)])
+def test_a_feed_that_gains_a_table_keeps_its_first_ones_name(site, then):
+    site.drop("broker/statement_1.csv", trades(3))
+    outcome = site.drop("broker/statement_2.csv", then)
+    assert (counts(site), "new table" in outcome.message) == ({"broker": 5, "broker_dividends": 40}, True)
+
+
+def test_another_section_alone_never_takes_the_first_ones_place(site):
+    site.drop("broker/statement_1.csv", trades(3))
+    site.drop("broker/statement_2.csv", dividends(2))
+    assert counts(site) == {"broker": 3, "broker_dividends": 2}
+
+
+def test_a_named_table_keeps_its_feed_when_its_headers_change(site):
+    site.drop("shop/week_1.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    site.drop("shop/week_2.xlsx", xlsx(People=[("Nr", "Ort", "Alter"), (3, "York", 30)], Orders=orders(2)))
+    assert site.values("shop_people", "town") == ["Leeds", "Leeds", "York"]
+
+
+def test_a_table_that_may_be_the_old_one_renamed_is_held_until_told(site):
+    site.drop("bank/s_1.xlsx", xlsx(Deposits=[("day", "ref", "payer", "amount"), ("2027-01-13", "A1", "Ada", 5)]))
+    other = xlsx(Withdrawals=[("day", "ref", "payee", "amount"), ("2027-01-14", "A2", "Bo", 6)])
+    assert "[feeds.bank_withdrawals]" in site.drop("bank/s_2.xlsx", other).message
+    site.configure("[feeds.bank_withdrawals]")
+    site.load()
+    assert counts(site) == {"bank": 1, "bank_withdrawals": 1}
+
+
+def test_another_file_with_a_sheet_of_the_same_name_is_another_feed(site):
+    site.drop("crm/orders.xlsx", xlsx(Export=orders(1, 2)))
+    site.drop("crm/people.xlsx", xlsx(Export=people(1, 2, 3)))
+    assert counts(site) == {"crm": 2, "crm_people": 3}
+
+
+def test_a_further_table_does_not_take_another_feeds_name(site):
+    site.drop("shop/people/a.csv", "sku,colour\nK-1,red\n")
+    site.drop("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2), History=[("year", "n"), (1, 2), (2, 3)]))
+    assert counts(site) == {"shop": 1, "shop_people": 1, "shop_people_2": 2, "shop_history_2": 2}
+
+
+def test_all_tables_load_or_none(site):
+    ambiguous = [("person", "born", "age"), (1, "03/04/2001", 25)]
+    outcome = site.drop("shop/week.xlsx", xlsx(Orders=orders(1, 2), People=ambiguous))
+    assert (outcome.status, "[feeds.shop_people]" in outcome.message, site.tables()) == ("held", True, [])
+    site.configure('[feeds.shop_people]\ndate_order = "mdy"')
+    (settled,) = site.load()
+    assert (settled.load_id, site.values("shop_people", "born")) == (outcome.load_id, ["2001-03-04"])
+    assert site.values("dropload_loads", "status") == ["loaded", "loaded"]
+
+
+def test_one_tables_dates_settle_anothers(site):
+    sheets = {"Orders": [("order", "day"), (1, "25/04/2027"), (2, "26/04/2027")]}
+    site.drop("shop/week.xlsx", xlsx(**sheets, People=[("person", "born", "age"), (1, "03/04/2001", 25)]))
+    assert site.values("shop_people", "born") == ["2001-04-03"]
+
+
+def test_each_table_has_its_own_settings(site):
+    site.configure("""
+        [feeds.shop]
+        replace_by = ["order"]
+        null_values = ["none"]
+        [feeds.shop_people]
+        table = "staff"
+        mode = "snapshot"
+    """)
+    site.drop("shop/week_1.xlsx", xlsx(Orders=orders(1, 2), People=people(1, 2, 3)))
+    site.drop("shop/week_2.xlsx", xlsx(Orders=orders(2, 3), People=people(3, 4, town="none")))
+    site.drop("shop/week_3.xlsx", xlsx(Orders=orders(4)))
+    assert (site.values("shop", "order"), site.rows("staff", "person town")) == ([1, 2, 3, 4], [(3, None), (4, None)])
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_undo_takes_them_out_together(site, which):
+    site.configure('[feeds.shop_people]\nmode = "snapshot"')
+    site.drop("shop/week_1.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    outcome = site.drop("shop/week_2.xlsx", xlsx(Orders=orders(2, 3), People=people(7)))
+    assert "from shop, shop_people" in site.cli("undo", outcome.tables[which].load_id, "--yes").stdout
+    site.load()
+    assert (site.values("shop", "order"), site.values("shop_people", "person")) == ([1], [1, 2])
+
+
+def test_a_table_that_was_dropped_loads_again_alone(site):
+    site.drop("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    for table in ("shop_people", "shop"):
+        site.sql(f"DROP TABLE {table}")
+        assert site.load()[0].status == "loaded"
+        assert counts(site) == {"shop": 1, "shop_people": 2}
+
+
+def test_force_and_a_copy_double_nothing(site):
+    book = xlsx(Orders=orders(1), People=people(1, 2))
+    site.drop("shop/week.xlsx", book)
+    assert site.drop("shop/week (1).xlsx", book).status == "duplicate"
+    site.load(force=True)
+    assert counts(site) == {"shop": 1, "shop_people": 2}
+
+
+def test_sheet_still_picks(site):
+    site.configure('[feeds.shop]\nsheet = "People"')
+    site.drop("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    assert (site.tables(), site.values("shop", "person")) == (["shop"], [1, 2])
+
+
+def test_members_load_as_if_they_had_landed(site):
+    customers = text(people(1, 2))
+    first = {"orders_20270113.csv": text(orders(1)), "orders_20270114.csv": text(orders(2)), "people.csv": customers}
+    site.drop("shop/export_1.zip", zipped(first))
+    again = {"people.csv": customers, "x/orders_20270114.csv": text(orders(2)), "orders_20270115.tsv": text(orders(3))}
+    outcome = site.drop("shop/export_2.zip", zipped(again))
+    assert sorted(table.status for table in outcome.tables) == ["duplicate", "duplicate", "loaded"]
+    site.drop("shop/people_20270116.csv", text(people(3)))
+    assert (site.values("shop", "order"), site.values("shop_people", "person")) == ([1, 2, 3], [1, 2, 3])
+    assert site.values("shop_people", "_sheet") == [None, "people.csv", "people.csv"]
+    members = site.sql("SELECT l.member FROM shop s JOIN dropload_loads l ON l.id = s._load_id ORDER BY l.id")
+    assert members == [("orders_20270113.csv",), ("orders_20270114.csv",), ("orders_20270115.tsv",)]
+
+
+def test_the_newest_member_of_a_snapshot_wins_and_undo_goes_back_past_them_all(site):
+    site.configure('[feeds.stock]\nmode = "snapshot"')
+    site.drop("stock/stock_2027-01-12.csv", text(orders(9)))
+    members = {f"stock_2027-01-{day}.csv": text(orders(day)) for day in (13, 15, 14)}
+    outcome = site.drop("stock/stock.zip", zipped(members))
+    assert site.values("stock", "order") == [15]
+    site.cli("undo", outcome.load_id, "--yes")
+    assert site.values("stock", "order") == [9]
+
+
+def test_a_feed_may_change_its_format(site, tmp_path):
+    site.drop("pay/day_1.csv", "day,ref,amount\n2027-01-13,A1,2.50\n")
+    site.drop("pay/day_2.jsonl", '{"ref": "A2", "day": "2027-01-14", "amount": 1.250}\n')
+    site.drop("pay/day_3.json", '{"data": [{"day": "2027-01-15", "ref": "A3", "amount": 7}]}')
+    pl.DataFrame({"day": ["2027-01-16"], "ref": ["A4"], "amount": [0.1]}).write_parquet(tmp_path / "a")
+    site.drop("pay/day_4.parquet", (tmp_path / "a").read_bytes())
+    assert [(day[-2:], ref, float(amount)) for day, ref, amount in site.rows("pay", "day ref amount")] == [
+        ("13", "A1", 2.5),
+        ("14", "A2", 1.25),
+        ("15", "A3", 7),
+        ("16", "A4", 0.1),
+    ]
+
+
+def test_inspect_clean_and_keep_clean_cover_every_table(local):
+    file = local.put("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    assert "1 row into week, 2 rows into week_people" in local.cli("inspect", file).stdout
+    assert len(json.loads(local.cli("inspect", file, "--json").stdout)["more_tables"]) == 1
+    cli("clean", file, "-o", "out.csv")
+    assert [pl.read_csv(name).height for name in ("out.csv", "out_people.csv")] == [1, 2]
+    local.configure('[feeds.shop]\nkeep_clean = "csv"')
+    local.load()
+    copies = {path.name: pl.read_csv(path).height for path in (local.folder / "dropload-clean/shop").iterdir()}
+    assert copies == {"week.xlsx.csv": 1, "week.xlsx.shop_people.csv": 2}
