@@ -4,6 +4,8 @@ from decimal import Decimal as D
 
 import pytest
 
+from support.workbooks import zipped
+
 
 def cells(*values, start=1):
     return "id,v\n" + "".join(f'{n},"{value}"\n' for n, value in enumerate(values, start))
@@ -166,3 +168,16 @@ def test_widening_keeps_the_users_indexes_and_views(local):
     local.drop("t_2.csv", cells("007", start=2))
     assert (local.values("latest", "v"), local.values("t", "checked")) == (["007", "7"], ["no", "no"])
     assert local.sql("SELECT tbl_name FROM sqlite_master WHERE name = 'by_v'") == [("t",)]
+
+
+def test_what_a_feed_has_proved_outranks_a_coincidence(site):
+    site.drop("t_2026-02-20.csv", cells("22/03/2026"))
+    site.drop("t_2026-03-04.csv", cells("03/04/2026", start=2))
+    assert column(site) == ["2026-03-22", "2026-04-03"]
+
+
+def test_a_feeds_own_order_outranks_another_members(site):
+    site.drop("shop/t_1.csv", cells("22/03/2026"))
+    members = {"t_2.csv": cells("03/04/2026", start=2), "us.csv": "code,shipped,n\nA,12/25/2026,1\n"}
+    site.drop("shop/all.zip", zipped(members))
+    assert site.values("shop", "v") == ["2026-03-22", "2026-04-03"]

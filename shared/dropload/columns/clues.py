@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,6 +12,7 @@ from dropload.columns.tally import Tally
 from dropload.spelling import DateForm, NumberForm, WordForm
 from dropload.spelling.dates import MONTH_NAME, MONTHS, days_in, possible_days
 
+_ORDERS = ("dmy", "mdy")
 _YEAR = "(?<![0-9])(?P<year>(?:19|20)[0-9]{2})(?![0-9])"
 _MONTHS_IN_TEXT = [
     re.compile(pattern, re.IGNORECASE)
@@ -29,91 +30,99 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Proofs:
+    """The date orders and decimal marks that some columns leave no doubt about."""
+
+    orders: frozenset[str] = frozenset()
+    marks: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, tallies: Collection[Tally]) -> Proofs:
+        dates = [tally for tally in tallies if _is_all(tally, DateForm)]
+        numbers = [tally for tally in tallies if _is_all(tally, NumberForm) and not tally.stored_as_numbers]
+        return cls(
+            frozenset(proof for tally in dates for proof in proofs(tally.forms, DateForm)),
+            frozenset(proof for tally in numbers for proof in proofs(tally.forms, NumberForm)),
+        )
+
+    @classmethod
+    def together(cls, several: Collection[Proofs]) -> Proofs:
+        return cls(
+            frozenset(order for one in several for order in one.orders),
+            frozenset(mark for one in several for mark in one.marks),
+        )
+
+    def or_else(self, weaker: Proofs) -> Proofs:
+        return Proofs(self.orders or weaker.orders, self.marks or weaker.marks)
+
+
+@dataclass(frozen=True)
 class Clues:
     """What the rest of the file, and its feed, say about a column that says nothing itself."""
 
-    tallies: Sequence[Tally]
+    file: Proofs  # of the column's own table or, failing that, of the tables beside it
+    feed: Proofs  # of its earlier files or, failing that, of the files that come with it
     titles: Sequence[str]  # and the path
     delimiter: str | None
-    feed_orders: frozenset[str] = frozenset()
-    feed_marks: frozenset[str] = frozenset()
-    tallies_beside: Sequence[Tally] = ()  # of the file's other tables
-
-    @cached_property
-    def orders(self) -> frozenset[str]:
-        """The orders that the table's own dates prove or, if they prove none, the other tables'."""
-        return _proved_orders(self.tallies) or _proved_orders(self.tallies_beside)
-
-    @cached_property
-    def marks(self) -> frozenset[str]:
-        return _proved_marks(self.tallies) or _proved_marks(self.tallies_beside)
 
     def date_order(self, tally: Tally, forms: Sequence[DateForm]) -> Choice | None:
-        if len(self.orders) == 1:
-            return Choice(min(self.orders), "the file's other dates")
-        days = [found for cell in tally.samples if "dmy" in (found := possible_days(cell)) and "mdy" in found]
-        if len(matching := self._orders_matching_titles(days)) == 1:
-            return Choice(matching.pop(), "a date in the title or path")
-        if all("." in form.pieces[1] for form in forms if form.order == "open"):
-            return Choice("dmy", "dots mean day first")
-        if len(self.feed_orders) == 1:
-            return Choice(min(self.feed_orders), "the feed's earlier files")
-        return None
+        """Proof comes before likelihood: 03/04 in a file named for 4 March may well be 3 April."""
+        has_dots = all("." in form.pieces[1] for form in forms if form.order == "open")
+        open_days = [found for found in map(possible_days, tally.samples) if _is_open(found)]
+        evidence = (
+            (self.file.orders, "the file's other dates"),
+            (self._orders_shown_by_titles, "a date in the title or path"),
+            (self.feed.orders, "the feed's earlier files"),
+            (self._orders_giving_a_titles_day(open_days), "a date in the title or path"),
+            (self._orders_giving_a_titles_month(open_days), "a month in the title or path"),
+            ({"dmy"} if has_dots else set(), "dots mean day first"),
+        )
+        return next((Choice(min(orders), why) for orders, why in evidence if len(orders) == 1), None)
 
     def decimal_mark(self, separators: set[str | None]) -> Choice | None:
         """`separators` are those of the column's numbers such as 1.250 and 1,250."""
-        if len(self.marks) == 1:
-            return Choice(min(self.marks), "the file's other numbers")
-        if len(self.feed_marks) == 1:
-            return Choice(min(self.feed_marks), "the feed's earlier files")
-        if not self.marks and (
-            (separators == {"."} and self.delimiter != ";") or (separators == {","} and self.delimiter == ",")
-        ):
+        if len(self.file.marks) == 1:
+            return Choice(min(self.file.marks), "the file's other numbers")
+        if len(self.feed.marks) == 1:
+            return Choice(min(self.feed.marks), "the feed's earlier files")
+        is_usual_point = separators == {"."} and self.delimiter != ";"
+        is_usual_grouping = separators == {","} and self.delimiter == ","
+        if not self.file.marks and (is_usual_point or is_usual_grouping):
             return Choice(".", "the usual one with this delimiter")
         return None
 
-    def _orders_matching_titles(self, days: list[dict[str, date]]) -> set[str]:
-        written = [found for title in self.titles for found in days_in(title)]
-        sure = {
-            day
-            for found in written
-            for order, day in found.items()
-            if order != "ymd" and not {"dmy", "mdy"} <= set(found)
-        }
+    @cached_property
+    def _sure_title_days(self) -> list[dict[str, date]]:
+        return [found for title in self.titles for found in days_in(title) if not _is_open(found)]
+
+    @property
+    def _orders_shown_by_titles(self) -> set[str]:
+        """A title's 25/03/2027 is written day first."""
+        return {order for found in self._sure_title_days for order in _ORDERS if order in found}
+
+    def _orders_giving_a_titles_day(self, days: list[dict[str, date]]) -> set[str]:
+        sure = {day for found in self._sure_title_days for order, day in found.items() if order != "ymd"}
+        telling = [found for found in days if found["dmy"] != found["mdy"]]
+        return {order for order in _ORDERS if any(found[order] in sure for found in telling)}
+
+    def _orders_giving_a_titles_month(self, days: list[dict[str, date]]) -> set[str]:
+        if all(found["dmy"] == found["mdy"] for found in days):
+            return set()
         months = {
             (int(found["year"]), MONTHS.get(found["month"].lower()) or int(found["month"]))
             for title in self.titles
             for pattern in _MONTHS_IN_TEXT
             for found in pattern.finditer(title)
         }
-        telling = [found for found in days if found["dmy"] != found["mdy"]]
-        same_day: set[str] = {order for order in ("dmy", "mdy") if any(found[order] in sure for found in telling)}
-        same_month: set[str] = {
-            order
-            for order in ("dmy", "mdy")
-            if telling and all((found[order].year, found[order].month) in months for found in days)
-        }
-        same_style: set[str] = {
-            order
-            for found in written
-            for order in ("dmy", "mdy")
-            if order in found and not {"dmy", "mdy"} <= set(found)
-        }
-        return next((orders for orders in (same_style, same_day, same_month) if len(orders) == 1), set())
+        return {order for order in _ORDERS if all((found[order].year, found[order].month) in months for found in days)}
+
+
+def _is_open(days: dict[str, date]) -> bool:
+    return all(order in days for order in _ORDERS)
 
 
 def proofs(forms: Iterable[object], family: type[DateForm] | type[NumberForm]) -> set[str]:
     return {form.proves for form in forms if isinstance(form, family) and form.proves}
-
-
-def _proved_orders(tallies: Sequence[Tally]) -> frozenset[str]:
-    dates = [tally for tally in tallies if _is_all(tally, DateForm)]
-    return frozenset(proof for tally in dates for proof in proofs(tally.forms, DateForm))
-
-
-def _proved_marks(tallies: Sequence[Tally]) -> frozenset[str]:
-    written = [tally for tally in tallies if _is_all(tally, NumberForm) and not tally.stored_as_numbers]
-    return frozenset(proof for tally in written for proof in proofs(tally.forms, NumberForm))
 
 
 def _is_all(tally: Tally, family: type) -> bool:

@@ -173,8 +173,8 @@ def _decimal_mark(column: Subject, examples: Mapping[NumberForm, Example], clues
         return None
     if not proved and (choice := clues.decimal_mark({form.mark for form in open_forms})):
         return choice
-    if proved and not open_forms and len(clues.feed_marks) == 1:
-        return Choice(min(clues.feed_marks), "the feed's earlier files")  # the others are rejects
+    if proved and not open_forms and len(clues.feed.marks) == 1:
+        return Choice(min(clues.feed.marks), "the feed's earlier files")  # the others are rejects
     line, cell = min(examples[form] for form in open_forms or examples if form.mark or form.group)
     doubt = (
         "is one of numbers with both decimal marks" if proved else "may have a decimal mark or a thousands separator"

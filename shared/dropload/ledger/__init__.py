@@ -30,7 +30,8 @@ _LAST_DELIVERY = sa.select(sa.func.max(DELIVERY_ID)).where(_IS_AT_ADDRESS).corre
 _LATEST = _IN_ORDER.where(_IS_AT_ADDRESS, _LAST_DELIVERY == DELIVERY_ID)
 _WAITING = _IN_ORDER.where(_IS_AT_ADDRESS, loads.c.status.in_(UNSETTLED))
 _OF_SAME_BYTES = _IN_ORDER.where(loads.c.sha256 == sa.bindparam("sha256"))
-_AT_ADDRESS_OR_ALIKE = _IN_ORDER.where(_IS_AT_ADDRESS | (loads.c.digest == sa.bindparam("digest")))
+_IS_SAME_MEMBER = sa.func.coalesce(loads.c.member, sa.literal_column("''")) == sa.bindparam("member")
+_SAME_FILE_OR_BYTES = _IN_ORDER.where((_IS_AT_ADDRESS & _IS_SAME_MEMBER) | (loads.c.digest == sa.bindparam("digest")))
 _MEMORY = sa.select(feeds.c.known).where(feeds.c.name == sa.bindparam("name"))
 _FAMILY = sa.select(feeds.c.name, feeds.c.known).where(
     (feeds.c.name == sa.bindparam("name")) | (feeds.c.parent == sa.bindparam("name"))
@@ -104,8 +105,9 @@ class Ledger:
         return self._loads(_IN_ORDER.where(loads.c.status.in_(UNSETTLED)))
 
     def related(self, load: Load, with_rivals: bool) -> list[Load]:
-        """Its feed's loads at its address, those of its bytes and, if asked for, those that may outrank it."""
-        found = self._loads(_AT_ADDRESS_OR_ALIKE, key=address_key(load.delivery.address), digest=load.digest)
+        """Its feed's loads of the same file, those of its bytes and, if asked for, those that may outrank it."""
+        key = address_key(load.delivery.address)
+        found = self._loads(_SAME_FILE_OR_BYTES, key=key, member=load.member or "", digest=load.digest)
         if with_rivals:
             is_no_older = (loads.c.modified >= load.delivery.modified) | (loads.c.dated > (load.dated or date.max))
             counts = loads.c.status.in_(["loaded", "duplicate"])

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
+from dropload.columns.clues import Proofs
 from dropload.columns.tally import Tally
 from dropload.errors import Held
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
@@ -95,6 +96,10 @@ class Part:
                 if added in piece.tallies:
                     tallies.setdefault(added, Tally()).absorb(piece.tallies[added])
         return tallies
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs.of(list(self.tallies.values()))
 
     def frames(self) -> Generator[pl.DataFrame]:
         """The rows as text, with every piece's columns under the first one's sources."""

@@ -139,8 +139,8 @@ def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: M
     recipe = replace(
         part.recipe,
         outline=part.outline if shape.has_header or not memory.recipe.outline.headers else memory.recipe.outline,
-        date_orders=tuple(sorted({*memory.recipe.date_orders, *shape.clues.orders})),
-        decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.marks})),
+        date_orders=tuple(sorted({*memory.recipe.date_orders, *shape.clues.file.orders})),
+        decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.file.marks})),
     )
     columns = {out.name: _known_column(out, existing.get(out.name), memory.columns.get(out.name)) for out in outputs}
     stems = _with_latest(memory.stems, stem_of(shape.path), _MOST_NAMES)

@@ -40,7 +40,7 @@ class Writer:
         self.session, self._ledger = session, session.ledger
         self._shelf, self._copies = shelf, copies
         self._tables: dict[str, StoredTable] = {}
-        self._learnt: list[Load] = []
+        self._latest_into: dict[str, int] = {}  # by table
 
     def lock(self, tables: Iterable[str]) -> None:
         for table in sorted(tables):
@@ -96,7 +96,7 @@ class Writer:
         self._ledger.save(load)
         self._ledger.save_samples(load, samples)
         self._ledger.save_memory(load.feed, memory)
-        self._learnt.append(load)
+        self._latest_into[load.table_name] = load.id
 
     def touch(self, entry: Entry, version: str) -> None:
         for load in entry.loads:
@@ -121,9 +121,9 @@ class Writer:
 
     def _as_it_stands(self, load: Load) -> Load:
         """A later member of an archive may have replaced an earlier one's rows."""
-        may_have_changed = any(earlier.id == load.id for earlier in self._learnt[:-1])
+        may_have_changed = load.status == "loaded" and self._latest_into.get(load.table_name, load.id) != load.id
         stored = self._ledger.load(load.id) if may_have_changed else None
-        return replace(stored, message=load.message) if stored and stored.status == load.status else stored or load
+        return replace(load, rows_live=stored.rows_live) if stored and stored.status == load.status else stored or load
 
     def _settle_earlier_versions(self, entry: Entry, job: Job) -> None:
         for waiting in self._ledger.waiting_at(entry.delivery.address):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import polars as pl
 
-from dropload.columns.clues import Clues
-from dropload.columns.tally import Tally, without
+from dropload.columns.clues import Clues, Proofs
+from dropload.columns.tally import without
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.parts.part import Part
@@ -47,19 +48,16 @@ def reshape(part: Part, settings: Settings, path: str, parts: Sequence[Part], re
 
 
 def _clues(part: Part, fields: Sequence[Field], path: str, parts: Sequence[Part], recipes: Sequence[Recipe]) -> Clues:
-    """A table's own spellings count first, then those of the tables beside it, then its feed's."""
-    beside = [other for other in parts if other is not part]
-    titles = [path, *part.pieces[0].titles, *parts[0].pieces[0].titles]
+    """An archive's other members are other files, so they count for less than the feed's own."""
+    beside = [other for other in parts if other.member == part.member]
+    own = Proofs.of([field.subject.tally for field in fields if field.source])
+    learnt = [Proofs(frozenset(recipe.date_orders), frozenset(recipe.decimal_marks)) for recipe in recipes]
+    of_other_members = Proofs.together([other.proofs for other in parts if other.member != part.member])
+    names = [part.member.name, path] if part.member else [path]
     dialect = part.recipe.dialect
     return Clues(
-        tallies=[field.subject.tally for field in fields if field.source],
-        titles=[part.member.name, *titles] if part.member else titles,
+        file=own.or_else(Proofs.together([other.proofs for other in beside if other is not part])),
+        feed=reduce(Proofs.or_else, [*learnt, of_other_members]),
+        titles=[*names, *part.pieces[0].titles, *beside[0].pieces[0].titles],
         delimiter=dialect.delimiter if dialect else None,
-        feed_orders=next((frozenset(recipe.date_orders) for recipe in recipes if recipe.date_orders), frozenset()),
-        feed_marks=next((frozenset(recipe.decimal_marks) for recipe in recipes if recipe.decimal_marks), frozenset()),
-        tallies_beside=_tallies(beside),
     )
-
-
-def _tallies(parts: Sequence[Part]) -> list[Tally]:
-    return [tally for part in parts for tally in part.tallies.values()]
