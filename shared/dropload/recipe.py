@@ -42,6 +42,7 @@ class Recipe:
     dialect: Dialect | None = None
     date_orders: tuple[str, ...] = ()  # those that its files have proved
     decimal_marks: tuple[str, ...] = ()
+    has_places: bool = True  # JSON's keys come in any order, so their places say nothing
     has_sections: bool = False  # lone labels head groups of its rows
     has_section_above_header: bool = False  # and the first of them stands above the header
     fewest_cells: int | None = None  # of a row, where its files leave out empty last fields

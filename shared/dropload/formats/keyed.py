@@ -38,6 +38,8 @@ class Records:
     sheet: str | None = None
     titles: Sequence[str] = ()
     is_aside: bool = False
+    key: str = ""  # of its array in a wrapper, in snake case
+    has_places: bool = False  # whether its columns come in a fixed order
 
 
 def check_width(columns: int) -> None:

@@ -9,12 +9,13 @@ from dataclasses import replace
 from dropload import limits
 from dropload.errors import Held, quoted
 from dropload.formats.picking import folded
-from dropload.names import MAX_NAME, part_name, stem_of
+from dropload.names import MAX_NAME, default_feed, part_name, stem_of
 from dropload.parts.part import Member, Part, Piece
 from dropload.parts.single import main_part
 from dropload.rejects import Rejects
 
 _LONGEST_LABEL = 180  # leaves room for a number and for a sheet's name
+_SAYS_NOTHING = re.compile(r"(data|export|output|file|rows|part(_.*)?|chunk)?")
 _PLAIN_TEXT = r"(\.(txt|text|rst|html?|1st))?"
 _PAPERWORK = re.compile(
     rf"(.*[-_ .])?(read[-_ ]?me|liesmich|lisez[-_ ]?moi)([-_ ][^.]*)?{_PLAIN_TEXT}"
@@ -69,7 +70,7 @@ def is_named(labels: Sequence[str], entry: str) -> bool:
 
 def labelled(parts: Sequence[Part], name: str, member: Member) -> list[Part]:
     """A member's parts, named after it."""
-    stem, main = stem_of(name), main_part(parts)
+    stem, main = _table_name(name), main_part(parts)
     result = []
     for part in parts:
         if part.member:  # of an archive in the archive, and named already
@@ -84,6 +85,13 @@ def labelled(parts: Sequence[Part], name: str, member: Member) -> list[Part]:
     return result
 
 
+def called_after(parts: Sequence[Part], name: str) -> list[Part]:
+    """An archive of one file is that file. Still, a feed may know its table by the member's name."""
+    main = main_part(parts)
+    pieces = [replace(piece, name=_table_name(name)) for piece in main.pieces]
+    return [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
+
+
 def in_member(held: Held, label: str) -> Held:
     return Held(f"In the archive's file {quoted(label, limits.SHEET_NAME)}: {held}", held.setting)
 
@@ -95,11 +103,18 @@ def _labelled(piece: Piece, name: str, label: str) -> Piece:
         rejects.add(replace(reject, sheet=sheet))
     return replace(
         piece,
+        name=name,
         recipe=replace(piece.recipe, outline=replace(piece.recipe.outline, name=name)),
         layout=replace(piece.layout, sheet=sheet),
         rejects=rejects,
         incomplete=piece.incomplete and in_member(piece.incomplete, label),
     )
+
+
+def _table_name(name: str) -> str:
+    """In orders/part-00000.csv it is the folder that says what the table is."""
+    stem = stem_of(name)
+    return default_feed(name) if "/" in name and _SAYS_NOTHING.fullmatch(stem) else stem
 
 
 def _spellings(name: str) -> set[str]:

@@ -38,6 +38,7 @@ class Piece:
     evidence: Sequence[str] = ()
     excerpt: Mapping[int, str] = field(default_factory=dict)  # some lines of its start and end, by number
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
+    name: str = ""  # what this file calls it, even where that is not worth naming a table after
     number: int = 1  # the `table_number` that picks it
 
     @property
@@ -76,6 +77,10 @@ class Part:
     @property
     def rows(self) -> int:
         return sum(piece.rows for piece in self.pieces)
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(piece.name for piece in self.pieces if piece.name)
 
     @property
     def has_sheets(self) -> bool:
