@@ -30,7 +30,7 @@ class _Strict(BaseModel):
 
 class ColumnSettings(_Strict):
     position: _Ordinal | None = None
-    header: str | None = None
+    header: str | Annotated[list[str], Field(min_length=1)] | None = None
     name: _Name | None = None
     type: (
         Literal["integer", "decimal", "float", "boolean", "date", "time", "timestamp", "timestamp_offset", "text"]
@@ -40,6 +40,10 @@ class ColumnSettings(_Strict):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal_mark: Literal[".", ","] | None = None
     ignore: bool = False
+
+    @property
+    def headers(self) -> list[str]:
+        return [self.header] if isinstance(self.header, str) else self.header or []
 
     @model_validator(mode="after")
     def _says_which_column(self) -> Self:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from dropload.delivery import Delivery
 from dropload.errors import Held
+from dropload.memory import Habit, Lesson
 from dropload.profile import Drift
 
 Status = Literal["loaded", "duplicate", "held", "failed", "replaced", "undone", "superseded"]
@@ -17,6 +18,10 @@ UNSETTLED: tuple[Status, ...] = ("held", "failed")
 # A delivery has the first of these that one of its loads has.
 _PRECEDENCE: tuple[Status, ...] = ("held", "failed", "loaded", "undone", "replaced", "duplicate", "superseded")
 _MOST_MESSAGES = 10
+_GOES_WITH_THE_ROWS = (
+    *("rows_loaded", "rows_live", "rows_replaced", "restorable"),
+    *("periods", "earliest", "latest", "facts"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,13 @@ class Facts:
     """What no query filters by. Stored as JSON, so a new field needs a default and no migration."""
 
     run: str = ""  # tells a worker its own commit, when the reply to it was lost
-    has_taught: bool = False  # the feed a date order or a decimal mark
+    lessons: frozenset[Lesson] = frozenset()  # all that it bears out
+    taught: frozenset[Lesson] = frozenset()  # those of them that no earlier load does
+    habit_before: Habit | None = None  # of its feed, if it changed that
+
+    @property
+    def has_taught_a_spelling(self) -> bool:
+        return any(lesson.kind in ("date_order", "decimal_mark") for lesson in self.taught)
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,8 @@ class Load:
         return counted._now("loaded", message)
 
     def duplicate_of(self, twin: Load) -> Load:
-        return self._now("duplicate", f"The same bytes as load {twin.id}, {twin.delivery.path!r}.")
+        same = "bytes" if self.member or self.digest == self.delivery.sha256 else "rows"
+        return self._now("duplicate", f"The same {same} as load {twin.id}, {twin.delivery.path!r}.")
 
     def held(self, held: Held, rejected: int) -> Load:
         return replace(self, setting=held.setting, rows_rejected=rejected)._now("held", str(held))
@@ -92,6 +104,11 @@ class Load:
     def restored(self, count: int, undone: Load) -> Load:
         refilled = replace(self, rows_live=self.rows_live + count)
         return refilled._now("loaded", f"Restored when load {undone.id} was undone.")
+
+    def heir_of(self, undone: Load) -> Load:
+        """It was a duplicate of that load, and now has its rows."""
+        taken = {name: getattr(undone, name) for name in _GOES_WITH_THE_ROWS}
+        return replace(self, **taken)._now("loaded", f"Took over the same rows when load {undone.id} was undone.")
 
     def undone(self) -> Load:
         return replace(self, rows_live=0)._now("undone", "Undone.")

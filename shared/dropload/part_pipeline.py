@@ -14,7 +14,6 @@ from dropload.errors import Held
 from dropload.jobs import Job
 from dropload.loads import Load
 from dropload.memory import Memory
-from dropload.names import stem_of
 from dropload.parts.scan import Scan
 from dropload.planning import policy as policies
 from dropload.planning.plan import Plan, make_plan
@@ -24,6 +23,7 @@ from dropload.planning.sketch import Sketch
 from dropload.profile import TableProfile
 from dropload.results import TableResult
 from dropload.sinks import Applied, Sink
+from dropload.tables.stored import StoredTable
 from dropload.typed.batches import TypedRows
 from dropload.typed.findings import after_first_pass, after_second_pass
 from dropload.typed.shaping import reshape
@@ -42,20 +42,23 @@ class HeldPart(Exception):
 
 def situation_of(load: Load, job: Job, sink: Sink) -> Situation:
     settings = job.feeds.table_settings(job.delivery.feed, load.feed)
-    others = sink.related(load, policies.goes_by_rank(settings))
+    others = sink.related(load, policies.has_rivals(settings))
     return Situation(load, others, settings, job.wish.force, sink.has_table(load.table_name))
 
 
-def load_part(load: Load, route: Route, scan: Scan, family: Family, job: Job, sink: Sink) -> TableResult:
-    situation, findings = situation_of(load, job, sink), after_first_pass(route.part)
-    if twin := policies.twin_of(situation):
+def load_part(
+    load: Load, route: Route, scan: Scan, family: Family, job: Job, sink: Sink, shares_table: bool
+) -> TableResult:
+    situation = replace(situation_of(load, job, sink), shares_table=shares_table, is_aside=route.part.is_aside)
+    findings = after_first_pass(route.part)
+    if twin := policies.duplicated(situation):
         return TableResult(load.duplicate_of(twin), findings)
     memory = sink.memory(route.feed)
     try:
         recipes = [memory.recipe, *family.guide.recipes]
         shape = reshape(route.part, route.settings, job.delivery.path, scan.parts, recipes)
-        is_familiar = route.part.member is not None or family.knows(stem_of(job.delivery.path))
-        plan = make_plan(shape, route.table, memory, sink.slots(route.table, memory), is_familiar)
+        stored_values = StoredTable(sink.session, route.table).latest_values
+        plan = make_plan(shape, route.table, memory, sink.slots(route.table, memory), stored_values)
         load = replace(load, periods=plan.periods)
         policy = policies.decide(replace(situation, load=load), route.part.rows, plan.has_load_id)
     except Held as held:
@@ -122,7 +125,8 @@ def _loaded(load: Load, route: Route, plan: Plan, before: Memory, rows: TypedRow
     notes += [f"column {change}" for change in plan.drift[:_MOST_CHANGES_TOLD]]
     if applied.outranked:
         notes.append(f"{len(applied.outranked):,} rows are left out: a newer file has replaced them")
-    facts = replace(load.facts, has_taught=plan.memory.spellings != before.spellings)
+    habit = before.habit if before.habit != plan.memory.habit else None
+    facts = replace(load.facts, lessons=plan.lessons, taught=plan.lessons - before.lessons, habit_before=habit)
     count = rows.count - len(applied.outranked)
     described = replace(load, drift=tuple(plan.drift), facts=facts)
     return described.loaded(count, rows.rejects.count, applied.rows_replaced, sentence_of(notes))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 
+from dropload import limits
 from dropload.database import Database
 from dropload.delivery import date_in
-from dropload.errors import Held, Overtaken
+from dropload.errors import Held, Overtaken, quoted
 from dropload.jobs import Job
 from dropload.loads import UNSETTLED, Entry, Load
 from dropload.memory import Memory
@@ -18,9 +20,9 @@ from dropload.part_pipeline import HeldPart, load_part, sentence_of, situation_o
 from dropload.parts.part import Part
 from dropload.parts.scan import Scan, scan
 from dropload.parts.single import in_table, main_part
-from dropload.planning.mapping import Stranger
-from dropload.planning.policy import TEACHABLE, twin_of
+from dropload.planning.policy import TEACHABLE, has_rivals, twin_of
 from dropload.planning.routing import Family, Route
+from dropload.planning.strangers import Stranger, refuse_stranger
 from dropload.profile import TableProfile
 from dropload.results import Result, TableResult
 from dropload.sinks import Sink
@@ -106,35 +108,75 @@ def _twin_in_its_table(earlier: Load, job: Job, sink: Sink) -> Load | None:
 def _loaded(job: Job, found: Scan, family: Family, sink: Sink) -> Result:
     if found.hold:
         raise found.hold
-    routes = family.route(found.parts, job.delivery.path, partial(_is_taken, family, sink))
-    sink.lock({route.table for route in routes} - {job.table})
-    main = next((route for route in routes if route.feed == family.feed), None) or routes[0]
-    first = _numbered(_load_of(main, job.whole_load()), sink)
-    further = replace(job.whole_load(), delivery=first.delivery, id=0)
-    results = {}
-    for route in routes:
-        load = first if route is main else sink.number(_load_of(route, further))
-        results[load.id] = load_part(load, route, found, family, job, sink)
-    tables = [results[load_id] for load_id in sorted(results)]
-    return Result([_with_remarks(tables[0], found.remarks), *tables[1:]], found.format, found.remarks)
+    if not job.settings.map_by:
+        refuse_stranger(main_part(found.parts), job.delivery.path, family.memories, may_leave=bool(job.own_feed))
+    routes = family.route(found.parts, partial(_is_taken, family, sink))
+    dropped = _no_longer_read(job, routes)
+    sink.lock({*(route.table for route in routes), *(load.table_name for load in dropped)} - {job.table})
+    loads = _numbered_loads(job, routes, sink)
+    per_table_and_date = Counter((load.feed, load.dated) for load in loads)
+    tables = [
+        load_part(load, route, found, family, job, sink, per_table_and_date[load.feed, load.dated] > 1)
+        for load, route in zip(loads, routes, strict=True)
+    ]
+    main, *further = sorted(tables, key=lambda table: table.load.id)
+    for load in dropped:
+        sink.withdraw(load, main.load)
+    remarks = [*found.remarks, *_members_gone(job, loads)]
+    return Result([_with_remarks(main, remarks), *further], found.format, remarks)
+
+
+def _members_gone(job: Job, loads: Sequence[Load]) -> list[str]:
+    """A member with a date in its name is expected to give way to the next. Another may have been withdrawn."""
+    if job.latest is None or job.wish.force or has_rivals(job.settings):
+        return []
+    present = {load.member for load in loads}
+    earlier = [load.member for load in job.latest.loads if load.status in ("loaded", "duplicate")]
+    gone = [name for name in dict.fromkeys(earlier) if name and name not in present and not date_in(name)]
+    if not gone:
+        return []
+    names = ", ".join(map(quoted, gone[:3]))
+    return [f"the archive's earlier version also had {names}, whose rows stay"]
+
+
+def _numbered_loads(job: Job, routes: Sequence[Route], sink: Sink) -> list[Load]:
+    """One for each route. The main one gets its id first, since that is the delivery's id too."""
+    loads = [_load_of(route, job, is_one_of_several=len(routes) > 1) for route in routes]
+    main = next((load for load in loads if load.feed == job.delivery.feed), loads[0])
+    first = _numbered(main, sink)
+    return [first if load is main else sink.number(replace(load, id=0, delivery=first.delivery)) for load in loads]
+
+
+def _no_longer_read(job: Job, routes: Sequence[Route]) -> list[Load]:
+    """Force replaces all the file's earlier rows, also in a table that today's settings do not fill from it."""
+    earlier = job.latest
+    if not job.wish.force or earlier is None or earlier.delivery.sha256 != job.delivery.sha256:
+        return []
+    filled = {(route.feed, route.part.member.name if route.part.member else None) for route in routes}
+    live = [load for load in earlier.loads if load.status == "loaded" and load.delivery.feed == job.delivery.feed]
+    return [load for load in live if (load.feed, load.member) not in filled]
 
 
 def _is_taken(family: Family, sink: Sink, feed: str, part: Part) -> bool:
     """Whether other files have this feed. An archive's member joins the feed of loose files of its name."""
     if family.feeds.settings(feed).match:
         return True
+    if feed in family.memories:
+        return False  # its own, from loads that have all been undone
     memory = sink.memory(feed)
     is_loose_twin = part.member is not None and stem_of(part.member.name) in memory.stems
     return memory.table is not None and not (is_loose_twin and memory.parent is None)
 
 
-def _load_of(route: Route, whole: Load) -> Load:
-    part = route.part
+def _load_of(route: Route, job: Job, is_one_of_several: bool) -> Load:
+    part, whole = route.part, job.whole_load()
     load = replace(whole, feed=route.feed, table_name=route.table, part=part.outline.name or None)
-    if part.member is None:
-        return load
-    dated = date_in(part.member.name) or whole.dated
-    return replace(load, member=part.member.name, digest=part.member.sha256, dated=dated)
+    if part.member:
+        dated = date_in(part.member.name) or whole.dated
+        return replace(load, member=part.member.name, digest=part.member.sha256, dated=dated)
+    is_in_memory = job.content.is_small or part.rows <= limits.SAMPLE_ROWS
+    # With a digest of its own, a table that comes unchanged beside new ones is a duplicate.
+    return replace(load, digest=part.digest()) if is_one_of_several and is_in_memory else load
 
 
 def _numbered(load: Load, sink: Sink) -> Load:

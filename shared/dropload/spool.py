@@ -39,9 +39,17 @@ class Spool:
         offset = self._file.seek(0, io.SEEK_END)
         self._on_disk.append((offset, self._file.write(packed.getbuffer())))
 
+    @property
+    def count(self) -> int:
+        return len(self._in_memory) + len(self._on_disk)
+
+    def frame(self, number: int) -> pl.DataFrame:
+        if number < len(self._in_memory):
+            return self._in_memory[number]
+        assert self._file is not None
+        offset, size = self._on_disk[number - len(self._in_memory)]
+        self._file.seek(offset)
+        return pl.read_ipc(self._file.read(size))
+
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        yield from self._in_memory
-        for offset, size in self._on_disk:
-            assert self._file is not None
-            self._file.seek(offset)
-            yield pl.read_ipc(self._file.read(size))
+        return map(self.frame, range(self.count))

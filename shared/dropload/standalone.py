@@ -33,7 +33,7 @@ class Standalone:
         with self.profiling_holds(TableProfile(dialect=self._scan.dialect)):
             if self._scan.hold:
                 raise self._scan.hold
-            routes = family.route(self._scan.parts, path, is_taken=lambda feed, part: False)
+            routes = family.route(self._scan.parts, is_taken=lambda feed, part: False)
         self.routes = _members_joined(routes)
 
     @classmethod
@@ -101,7 +101,12 @@ class Standalone:
 def _members_joined(routes: Sequence[Route]) -> list[Route]:
     """An archive's members that would load into one table with the same headers are one table here, as sheets are."""
     joined: dict[tuple[object, ...], Route] = {}
+    seen: set[tuple[str, str]] = set()
     for route in routes:
+        if member := route.part.member:
+            if (route.feed, member.sha256) in seen:
+                continue  # a load leaves the second copy out, too
+            seen.add((route.feed, member.sha256))
         key = (route.feed, route.part.outline.width, *sorted(route.part.outline.headers))
         joined[key] = replace(route, part=joined[key].part.joined(route.part)) if key in joined else route
     return list(joined.values())

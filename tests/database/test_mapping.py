@@ -32,7 +32,8 @@ def test_symbols_tell_headers_apart(site):
 
 
 @pytest.mark.parametrize(
-    ("path", "header"), [("shop/other.csv", "id,name,quantity,price"), ("shop/orders_2.csv", "Nr,Artikel,Menge,Preis")]
+    ("path", "header"),
+    [("shop/orders_final.csv", "id,name,quantity,price"), ("shop/orders_2.csv", "Nr,Artikel,Menge,Preis")],
 )
 def test_a_new_header_in_the_place_of_a_missing_one_maps_by_position(feed, path, header):
     feed.drop(path, f"{header}\n2,Latch,7,6.20\n")

@@ -5,6 +5,7 @@ import json
 import polars as pl
 import pytest
 
+import dropload
 from support.site import cli
 from support.workbooks import xlsx, zipped
 
@@ -211,3 +212,115 @@ def test_inspect_clean_and_keep_clean_cover_every_table(local):
     local.load()
     copies = {path.name: pl.read_csv(path).height for path in (local.folder / "dropload-clean/shop").iterdir()}
     assert copies == {"week.xlsx.csv": 1, "week.xlsx.shop_people.csv": 2}
+
+
+def test_known_tables_stay_apart_when_their_headers_become_the_same(site):
+    def contacts(*ids, extra=()):
+        return [("id", "town", "age", *extra), *((n, "Leeds", 20 + n, *(5 for _ in extra)) for n in ids)]
+
+    site.drop("crm/all_1.xlsx", xlsx(Customers=contacts(1, 2), Suppliers=contacts(8, 9, extra=["rating"])))
+    site.drop("crm/all_2.xlsx", xlsx(Customers=contacts(3, extra=["rating"]), Suppliers=contacts(7, extra=["rating"])))
+    assert (site.values("crm", "id"), site.values("crm_suppliers", "id")) == ([1, 2, 3], [7, 8, 9])
+
+
+def test_a_table_that_comes_alone_keeps_its_name(site):
+    site.drop("api/events_1.json", '{"created": [{"id": 1, "n": 2}], "deleted": [{"id": 9, "n": 2}]}')
+    site.drop("api/events_2.json", '{"deleted": [{"id": 8, "n": 3}]}')
+    site.drop("shop/week_1.xlsx", xlsx(Sales=orders(1, 2), Returns=orders(3)))
+    site.drop("shop/week_2.xlsx", xlsx(Returns=orders(4, 5)))
+    returns = "return,item,qty\n9,item 9,1\n"
+    site.drop("erp/all_1.zip", zipped({"orders.csv": text(orders(1)), "returns.csv": returns}))
+    site.drop("erp/all_2.zip", zipped({"returns.csv": "return,item,qty,why\n8,item 8,1,late\n"}))
+    assert (site.values("api_deleted", "id"), site.values("erp_returns", "return")) == ([8, 9], [8, 9])
+    assert site.rows("shop", "order _sheet")[2:] == [(3, "Returns"), (4, "Returns"), (5, "Returns")]
+
+
+def test_a_sheet_that_gains_a_column_stays_in_its_table(site):
+    site.drop("shop/week_1.xlsx", xlsx(North=orders(1), South=orders(2)))
+    with_note = [(*row, note) for row, note in zip(orders(4), ["note", "late"], strict=True)]
+    site.drop("shop/week_2.xlsx", xlsx(North=orders(3), South=with_note))
+    assert site.rows("shop", "order _sheet note")[2:] == [(3, "North", None), (4, "South", "late")]
+
+
+@pytest.mark.parametrize("has_load_id", [True, False])
+@pytest.mark.parametrize("setting", ['mode = "snapshot"', 'replace_by = ["day"]', 'on_overwrite = "replace"'])
+def test_members_of_one_date_do_not_replace_each_other(site, setting, has_load_id):
+    if not has_load_id:
+        if "on_overwrite" in setting:
+            pytest.skip("a correction needs _load_id")
+        site.sql("CREATE TABLE sales (day date, till int)")
+    site.configure(f"[feeds.sales]\n{setting}")
+    for south in (2, 3):  # the north's bytes stay the same
+        members = {"north.csv": "day,till\n2027-01-13,1\n", "south.csv": f"day,till\n2027-01-13,{south}\n"}
+        site.drop("sales/latest.zip", zipped(members))
+        assert site.values("sales", "till") == [1, south]
+
+
+def test_an_archive_that_replaces_its_path_replaces_all_its_members(site):
+    site.configure('[feeds.shop]\non_overwrite = "replace"')
+    site.drop("shop/latest.zip", zipped({f"orders_{n}.csv": text(orders(n)) for n in (1, 2, 3)}))
+    site.drop("shop/latest.zip", zipped({f"orders_{n}.csv": text(orders(n)) for n in (1, 4)}))
+    assert site.values("shop", "order") == [1, 4]
+
+
+def test_a_member_that_a_new_version_lacks_keeps_its_rows_and_is_named(site):
+    site.drop("shop/latest.zip", zipped({f"p{n}.csv": text(orders(n)) for n in (1, 2, 3)}))
+    outcome = site.drop("shop/latest.zip", zipped({f"p{n}.csv": text(orders(n)) for n in (1, 2)}))
+    assert (site.values("shop", "order"), "also had 'p3.csv'" in outcome.message) == ([1, 2, 3], True)
+
+
+def test_undo_leaves_what_another_archive_has_delivered_too(site):
+    first, second = (
+        site.drop(f"shop/all_{n}.zip", zipped({"orders.csv": text(orders(n)), "people.csv": text(people(1, 2))}))
+        for n in (1, 2)
+    )
+    assert "stay in shop_people" in site.cli("undo", first.load_id, "--yes").stdout
+    assert (site.values("shop", "order"), site.values("shop_people", "person")) == ([2], [1, 2])
+    site.cli("undo", second.load_id, "--yes")
+    assert counts(site) == {"shop": 0, "shop_people": 0}
+
+
+@pytest.mark.parametrize(
+    ("names", "second"), [(("export_1.csv", "export_2.csv"), "shop_export"), (("a/data.csv", "b/data.csv"), "shop_b")]
+)
+def test_members_of_one_name_with_other_headers_are_other_tables(site, names, second):
+    for n in (1, 2):
+        site.drop(f"shop/all_{n}.zip", zipped(dict(zip(names, (text(orders(n)), text(people(n))), strict=True))))
+    assert counts(site) == {"shop": 2, second: 2}
+
+
+def test_a_table_that_comes_unchanged_beside_new_rows_is_a_duplicate(site):
+    for n in (1, 2):
+        outcome = site.drop(f"shop/week_{n}.xlsx", xlsx(Orders=orders(n), People=people(1, 2)))
+    assert ([table.status for table in outcome.tables], counts(site)) == (
+        ["loaded", "duplicate"],
+        {"shop": 2, "shop_people": 2},
+    )
+
+
+def test_a_lone_table_whose_sheet_and_header_change_stays_the_feeds(site):
+    site.drop("shop/week_1.xlsx", xlsx(Orders=orders(1, 2)))
+    site.drop("shop/week_2.xlsx", xlsx(Report=[("order", "article", "qty"), (3, "item 3", 6)]))
+    assert site.values("shop", "item") == ["item 1", "item 2", "item 3"]
+
+
+def test_force_takes_out_a_table_that_is_no_longer_read(site):
+    site.drop("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
+    site.configure('[feeds.shop]\nsheet = "Orders"')
+    site.load(force=True)
+    assert counts(site) == {"shop": 1, "shop_people": 0}
+
+
+def test_json_keys_do_not_map_by_position(site):
+    site.drop("api/a_1.jsonl", '{"id": 1, "discount": 2.5, "ship": null}\n')
+    site.drop("api/a_2.jsonl", '{"id": 2, "shipping": 4.5, "ship": {"city": "York"}}\n')
+    assert site.rows("api", "discount shipping ship_city") == [(None, 4.5, "York"), (2.5, None, None)]
+
+
+def test_copies_have_each_member_once_and_in_one_file(local):
+    members = {"a_1.csv": text(orders(1)), "a_2.csv": text(orders(2)), "a_2 (1).csv": text(orders(2))}
+    local.configure('[feeds.shop]\nkeep_clean = "csv"')
+    file = local.put("shop/all.zip", zipped(members))
+    local.load()
+    (copy,) = (local.folder / "dropload-clean/shop").iterdir()
+    assert pl.read_csv(copy)["order"].to_list() == dropload.read(file).frame["order"].to_list() == [1, 2]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -79,6 +80,17 @@ class Ledger:
         entries = _entries(self._loads(_OF_SAME_BYTES, sha256=delivery.sha256))
         return [entry for entry in entries if entry.delivery.feed == delivery.feed]
 
+    def latest_of_each_feed(self) -> list[Delivery]:
+        latest = sa.select(sa.func.max(loads.c.id)).where(loads.c.sha256.is_not(None)).group_by(loads.c.feed)
+        return [load.delivery for load in self._loads(_IN_ORDER.where(loads.c.id.in_(latest.correlate(None))))]
+
+    def move(self, old: Path, new: Path) -> None:
+        """The files of one local folder are now in another."""
+        for load in self._loads(_IN_ORDER):
+            address = Path(load.delivery.address)
+            if address.is_relative_to(old):
+                self.save(replace(load, delivery=replace(load.delivery, address=str(new / address.relative_to(old)))))
+
     def seen(self, addresses: Sequence[str]) -> set[tuple[str, str]]:
         """Each address with each version of it that has an entry."""
         keys = list(map(address_key, addresses))
@@ -105,15 +117,23 @@ class Ledger:
         return self._loads(_IN_ORDER.where(loads.c.status.in_(UNSETTLED)))
 
     def related(self, load: Load, with_rivals: bool) -> list[Load]:
-        """Its feed's loads of the same file, those of its bytes and, if asked for, those that may outrank it."""
+        """Its feed's loads of the same file, those of its bytes and, if asked for, any that it may vie with."""
         key = address_key(load.delivery.address)
         found = self._loads(_SAME_FILE_OR_BYTES, key=key, member=load.member or "", digest=load.digest)
         if with_rivals:
             is_no_older = (loads.c.modified >= load.delivery.modified) | (loads.c.dated > (load.dated or date.max))
+            is_no_older |= loads.c.address_key == key
             counts = loads.c.status.in_(["loaded", "duplicate"])
             found += self._loads(_IN_ORDER.where(counts, loads.c.feed == load.feed, is_no_older))
         others = {other.id: other for other in found if other.feed == load.feed and other.id != load.id}
         return [others[load_id] for load_id in sorted(others)]
+
+    def accepted(self, feed: str) -> list[Load]:
+        return self._loads(_IN_ORDER.where(loads.c.status.in_(["loaded", "replaced"]), loads.c.feed == feed))
+
+    def duplicates_of(self, load: Load) -> list[Load]:
+        same = (loads.c.digest == load.digest) & (loads.c.feed == load.feed) & (loads.c.table_name == load.table_name)
+        return self._loads(_IN_ORDER.where(same, loads.c.status == "duplicate"))
 
     def loaded_into(self, table: str) -> list[Load]:
         return self._loads(_IN_ORDER.where(loads.c.status == "loaded", loads.c.table_name == table))
@@ -172,6 +192,9 @@ class Ledger:
         if hashes:
             rows = pl.DataFrame({"row_hash": hashes, "load_id": [load.id] * len(hashes)})
             self._backend.insert(self._connection, samples, rows, dict.fromkeys(rows.columns, ColumnType("integer")))
+
+    def hand_samples_over(self, load: Load, heir: Load) -> None:
+        self._connection.execute(samples.update().where(samples.c.load_id == load.id).values(load_id=heir.id))
 
     # What feeds have learnt
 

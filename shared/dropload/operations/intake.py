@@ -42,7 +42,7 @@ class Intake:
         except Exception as error:
             outcome = self._after_error(path, error)
         log_outcome(outcome, time.perf_counter() - started)
-        if entry is None or not any(load.facts.has_taught for load in entry.loads):
+        if entry is None or not any(load.facts.has_taught_a_spelling for load in entry.loads):
             return [outcome]
         return [outcome, *self._retry_kept(partial(_teachable, entry.delivery.feed))]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from dropload.columns.interpret import interpret
 from dropload.errors import Held, quoted
-from dropload.memory import KnownColumn, Memory
+from dropload.memory import KnownColumn, Lesson, Memory
 from dropload.names import stem_of, unused
 from dropload.parts.part import SHEET
 from dropload.planning.drift import drift_of
-from dropload.planning.mapping import is_code, map_fields
+from dropload.planning.mapping import StoredValues, is_code, map_fields
 from dropload.planning.rules import rules_for
 from dropload.planning.widening import read_into
 from dropload.profile import Drift
@@ -33,6 +33,8 @@ class Plan:
     keys: Sequence[Output]  # those of replace_by
     drift: Sequence[Drift]
     memory: Memory  # once the part is loaded
+    lessons: frozenset[Lesson]  # all that this part teaches, whether the feed knows it already or not
+    sheet: str | None  # for `_sheet`, where all rows are of one
 
     @property
     def has_load_id(self) -> bool:
@@ -51,15 +53,15 @@ class Plan:
         return tuple(field.key for field in fields if field.is_period)
 
 
-def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | None, is_familiar: bool) -> Plan:
-    """`slots` is None where the table does not exist yet. `is_familiar`: the feed has had files of this name."""
+def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | None, stored: StoredValues) -> Plan:
+    """`slots` is None where the table does not exist yet."""
     settings = shape.settings
     if slots is None or memory.table != table:
         afresh = {"table": table, "owns_table": slots is None, "columns": {}, "layout": (), "fingerprint": ()}
         memory = memory.model_copy(update=afresh)
     data_slots = [slot for slot in slots or () if slot.name not in OWN_TYPES]
     may_add = memory.owns_table or settings.alter_table
-    mapping = map_fields(shape, is_familiar, memory, data_slots)
+    mapping = map_fields(shape, memory, data_slots, stored)
     _check_table_takes(shape.fields, mapping, data_slots, may_add)
     outputs = _outputs(shape, mapping, data_slots, may_add)
     existing = {slot.name: slot for slot in mapping.values()}
@@ -72,7 +74,9 @@ def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | 
         )
     own_columns = _own_columns(shape, memory, slots or ())
     keys = _keys(outputs, settings.replace_by)
-    return Plan(table, outputs, existing, own_columns, keys, drift, _learnt(memory, shape, outputs, existing))
+    learnt, alone = (_learnt(before, shape, outputs, existing) for before in (memory, Memory()))
+    sheet = None if shape.part.has_sheets else shape.part.pieces[0].sheet
+    return Plan(table, outputs, existing, own_columns, keys, drift, learnt, alone.lessons, sheet)
 
 
 def _check_table_takes(
@@ -119,9 +123,9 @@ def _outputs(shape: Shape, mapping: Mapping[Field, Slot], slots: Sequence[Slot],
 
 def _own_columns(shape: Shape, memory: Memory, slots: Sequence[Slot]) -> list[str]:
     """A table of the user's own gets those that it has columns for."""
-    has_sheets = shape.part.has_sheets or shape.part.member is not None
+    present, part = {slot.name for slot in slots}, shape.part
+    has_sheets = part.has_sheets or part.member is not None or (SHEET in present and bool(part.pieces[0].sheet))
     wanted = [name for name in OWN_TYPES if name != SHEET or has_sheets]
-    present = {slot.name for slot in slots}
     return [name for name in wanted if memory.owns_table or name in present]
 
 
@@ -143,14 +147,14 @@ def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: M
         decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.file.marks})),
     )
     columns = {out.name: _known_column(out, existing.get(out.name), memory.columns.get(out.name)) for out in outputs}
-    stems = _with_latest(memory.stems, stem_of(shape.path), _MOST_NAMES)
+    stems = [stem_of(name) for name in (shape.path, *([part.member.name] if part.member else []))]
     return memory.model_copy(
         update={
             "columns": memory.columns | columns,
             "layout": tuple(output.name for output in outputs if output.field.position),
             "fingerprint": memory.fingerprint or tuple(output.name for output in outputs),
-            "stems": _with_latest(stems, stem_of(part.member.name), _MOST_NAMES) if part.member else stems,
-            "names": _with_latest(memory.names, part.outline.name, _MOST_NAMES) if part.outline.name else memory.names,
+            "stems": _with_latest(memory.stems, stems, _MOST_NAMES),
+            "names": _with_latest(memory.names, sorted(part.names), _MOST_NAMES),
             "recipe": recipe,
         }
     )
@@ -161,7 +165,7 @@ def _known_column(output: Output, slot: Slot | None, before: KnownColumn | None)
     if before and field.header is None:
         keys, header = before.keys, before.header
     else:
-        keys, header = _with_latest(before.keys if before else (), field.key, _MOST_HEADERS), field.header
+        keys, header = _with_latest(before.keys if before else (), [field.key], _MOST_HEADERS), field.header
     return KnownColumn(
         type=output.type,
         keys=keys,
@@ -172,5 +176,5 @@ def _known_column(output: Output, slot: Slot | None, before: KnownColumn | None)
     )
 
 
-def _with_latest(texts: Sequence[str], latest: str, most: int) -> tuple[str, ...]:
-    return (*(text for text in texts if text != latest), latest)[-most:]
+def _with_latest(texts: Sequence[str], latest: Sequence[str], most: int) -> tuple[str, ...]:
+    return (*(text for text in texts if text not in latest), *dict.fromkeys(latest))[-most:]

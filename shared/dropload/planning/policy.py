@@ -33,6 +33,7 @@ class Upsert:
 
     newer: Sequence[Load]  # their rows stay, and its own rows of those keys are left out
     replaces: Sequence[Load] = ()  # all rows of these as well
+    companions: Sequence[Load] = ()  # their rows stay beside its own
 
 
 @dataclass(frozen=True)
@@ -57,30 +58,62 @@ class Situation:
     settings: Settings
     force: bool
     table_exists: bool
+    shares_table: bool = False  # with another part of its delivery that has the same date
+    is_aside: bool = False  # a small table beside its file's main one
 
     @property
     def at_path(self) -> list[Load]:
         """The loads of this file's earlier and later versions."""
-        return [other for other in self.others if _is_same_file(other, self.load)]
+        versions = [other for other in self.others if other.delivery.id != self.load.delivery.id]
+        if self.settings.on_overwrite == "replace":  # an archive replaces all its members, whatever they are called
+            return [other for other in versions if other.delivery.address == self.load.delivery.address]
+        return [other for other in versions if _is_same_file(other, self.load)]
+
+    @property
+    def companions(self) -> list[Load]:
+        """Loaded parts of its own delivery and date. One delivery does not replace itself."""
+        own = [other for other in self.others if other.delivery.id == self.load.delivery.id]
+        return [other for other in own if other.status == "loaded" and other.dated == self.load.dated]
 
 
-def goes_by_rank(settings: Settings) -> bool:
-    return settings.mode == "snapshot" or bool(settings.replace_by)
+def has_rivals(settings: Settings) -> bool:
+    """Whether loads of other files, or of other members, have a say."""
+    return settings.mode == "snapshot" or bool(settings.replace_by) or settings.on_overwrite == "replace"
 
 
 def twin_of(situation: Situation) -> Load | None:
-    """A load of the same bytes whose rows are still there, and that makes this one a duplicate."""
+    """A load of the same content whose rows are still there."""
     load, settings = situation.load, situation.settings
     if not situation.table_exists:
         return None
     live = [other for other in situation.others if other.status == "loaded" and other.table_name == load.table_name]
     twins = [other for other in live if other.digest == load.digest]
-    twins_here = [twin for twin in twins if _is_same_file(twin, load)]
+    twins_here = [twin for twin in twins if _is_same_file(twin, load) and twin.delivery.id != load.delivery.id]
     if not twins_here:
-        return next((twin for twin in twins if twin.rows_live), None) if settings.duplicates == "hold" else None
+        # Under replace_by, a day that repeats an earlier one takes back what the days between have changed.
+        whole = [twin for twin in twins if twin.rows_live == twin.rows_loaded or not settings.replace_by]
+        if settings.duplicates == "load":  # which takes a new name, but not the old one in a copy of the folder
+            whole = [twin for twin in whole if (twin.delivery.path, twin.member) == (load.delivery.path, load.member)]
+        return next((twin for twin in whole if twin.rows_live), None)
     current = [other for other in live if _is_same_file(other, load)][-1]
-    takes_back_later_upserts = bool(settings.replace_by) and twins_here[-1] is not current
+    takes_back_later_upserts = bool(settings.replace_by) and twins_here[-1].delivery.id != current.delivery.id
     return None if situation.force or takes_back_later_upserts else twins_here[-1]
+
+
+def duplicated(situation: Situation) -> Load | None:
+    """The load that makes this part a duplicate, although its file as a whole is none.
+
+    A part must load again where the other parts, or its own being there, would take its earlier rows away.
+    """
+    load, settings, twin = situation.load, situation.settings, twin_of(situation)
+    if twin is None or twin.delivery.id == load.delivery.id:
+        return twin
+    is_a_piece = load.digest != load.delivery.sha256
+    replaces_path = settings.on_overwrite == "replace" and bool(situation.at_path)
+    if is_a_piece and (settings.mode == "snapshot" or replaces_path):
+        return None
+    is_replaced_by_others = situation.shares_table and (bool(settings.replace_by) or load.member is None)
+    return None if is_replaced_by_others else twin
 
 
 def decide(situation: Situation, rows: int, has_load_id: bool) -> Policy | Outranked:
@@ -96,7 +129,7 @@ def decide(situation: Situation, rows: int, has_load_id: bool) -> Policy | Outra
     replaces = policy.replaces if isinstance(policy, Version) else ()
     if settings.replace_by:
         newer = _newer(situation, ("loaded",), by_date=has_load_id)
-        return Upsert(newer, replaces)
+        return Upsert(newer, replaces, situation.companions)
     if not has_load_id and any(loser.rows_live for loser in replaces):
         raise Held(
             "An earlier version of the file is loaded, and the table has no _load_id column to tell its rows by. "
@@ -144,8 +177,10 @@ def is_settled_by_resend(held: Load, settings: Settings) -> bool:
     return not may_be_another_day
 
 
-def _snapshot(situation: Situation, rows: int) -> Snapshot | Outranked:
-    if not rows and situation.settings.max_rejects is None:
+def _snapshot(situation: Situation, rows: int) -> Snapshot | Append | Outranked:
+    if situation.companions:
+        return Append()  # the first of them has emptied the table
+    if not rows and not situation.shares_table and situation.settings.max_rejects is None:
         raise Held(
             "The file has no rows, and as a snapshot it would empty the table. Set max_rejects to allow that.",
             "max_rejects",
@@ -158,7 +193,7 @@ def _at_its_path(situation: Situation) -> Append | Version | Outranked:
     """What the load is to the other versions of its file."""
     load, settings, at_path = situation.load, situation.settings, situation.at_path
     live = [other for other in at_path if other.status == "loaded"]
-    itself = [other for other in live if other.digest == load.digest]
+    itself = [other for other in live if _has_same_bytes(other, load)]
     in_its_table = [other for other in live if other.table_name == load.table_name]
     earlier = [other for other in in_its_table if other in itself or _is_same_period(other, load)]
     versions_add_up = settings.on_overwrite == "append" or (settings.replace_by and not settings.on_overwrite)
@@ -173,7 +208,9 @@ def _at_its_path(situation: Situation) -> Append | Version | Outranked:
     if situation.force or settings.on_overwrite == "replace":
         return Version(earlier)
     goes_back = any(other.status == "replaced" and other.digest == load.digest for other in at_path)
-    return Version(earlier[-1:], must_correct=None if goes_back else earlier[-1])
+    last = [other for other in earlier if other.delivery.id == earlier[-1].delivery.id]
+    is_proved_elsewhere = goes_back or situation.is_aside  # a corrected file's summary may have changed throughout
+    return Version(last, must_correct=None if is_proved_elsewhere else max(last, key=lambda other: other.rows_loaded))
 
 
 def _newer(situation: Situation, statuses: Sequence[str], by_date: bool) -> list[Load]:
@@ -195,6 +232,10 @@ def _outranks(other: Load, load: Load, by_date: bool) -> bool:
 
 def _is_same_file(one: Load, other: Load) -> bool:
     return (one.delivery.address, one.member) == (other.delivery.address, other.member)
+
+
+def _has_same_bytes(one: Load, other: Load) -> bool:
+    return one.digest == other.digest or (one.delivery.sha256, one.member) == (other.delivery.sha256, other.member)
 
 
 def _is_same_period(one: Load, other: Load) -> bool:

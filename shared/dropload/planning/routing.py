@@ -1,24 +1,30 @@
 """Which feed, and so which table, each part of a file goes to.
 
-A file's main table has the file's feed. A further one has a feed of its own, `<feed>_<part>`. Together they are a
-family. A part is known again by its headers and its name, never by its size or its place.
+A file's main table has the file's feed. A further one has a feed of its own, `<feed>_<part>`.
+Together they are a family.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from dropload.columns.periods import is_period
 from dropload.errors import Held, quoted
 from dropload.feeds import Feeds, Settings
 from dropload.memory import Memory
-from dropload.names import further_feed, part_name, stem_of, unused
-from dropload.parts.part import Member, Part
+from dropload.names import further_feed, part_name, unused
+from dropload.parts.part import Part
 from dropload.parts.single import main_part
-from dropload.planning.mapping import Stranger
+from dropload.planning.header_words import objection, shares_a_word
+from dropload.planning.recognising import BY_HEADERS, Look, parted_as_known, recognised
 from dropload.recipe import Guide, Outline
+
+IsTaken = Callable[[str, Part], bool]  # whether a feed's name belongs to other files than this part's
+Kin = Literal["same", "other", "unsure"]
+
+_HEADERS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -34,182 +40,102 @@ class Route:
 
 
 @dataclass(frozen=True)
-class _Known:
-    """A table that the family has."""
-
-    feed: str
-    outline: Outline  # the latest
-    names: frozenset[str]
-
-
-def _headers(outline: Outline) -> set[str]:
-    """`Jan 2027` and `Feb 2027` are the same header, as far as knowing a table goes."""
-    return {"<period>" if is_period(key) else key for key in outline.headers if key}
-
-
-def _has_same_headers(found: Outline, known: _Known) -> bool:
-    if not found.headers:
-        return not known.outline.headers and found.width == known.outline.width and _has_same_name(found, known)
-    is_another_section = found.is_tagged and known.outline.is_tagged and not _has_same_name(found, known)
-    return _headers(found) == _headers(known.outline) and not is_another_section
-
-
-def _has_same_name(found: Outline, known: _Known) -> bool:
-    return found.name in known.names if known.names else not found.name
-
-
-def _has_most_headers(found: Outline, known: _Known) -> bool:
-    mine, theirs = _headers(found), _headers(known.outline)
-    return len(mine & theirs) > max(len(mine), len(theirs)) / 2
-
-
-def _has_another_name(found: Outline, known: _Known) -> bool:
-    """`Deposits` is not `Withdrawals`. A table whose name has changed before is not known by it."""
-    return bool(found.name) and len(known.names) == 1 and found.name not in known.names
-
-
-def _shares_a_word(found: Outline, known: _Known) -> bool:
-    return any(set(found.name.split("_")) & set(name.split("_")) for name in known.names)
-
-
-Rule = Callable[[Outline, _Known], bool]
-
-# The surest first. Each is tried on every part before the next is.
-_BY_HEADERS: Sequence[Rule] = (
-    lambda found, known: _has_same_headers(found, known) and _has_same_name(found, known),
-    _has_same_headers,
-    lambda found, known: _has_most_headers(found, known) and _has_same_name(found, known),
-    lambda found, known: _has_most_headers(found, known) and not (found.name and known.names),
-)
-
-
-@dataclass(frozen=True)
 class Family:
     feed: str  # the file's
     memories: Mapping[str, Memory]  # by feed, of those of its tables that have been loaded
     feeds: Feeds
 
-    @property
+    @cached_property
     def guide(self) -> Guide:
-        in_order = sorted(self.memories, key=lambda feed: feed != self.feed)
-        recipes = [self.memories[feed].recipe for feed in in_order]
+        recipes = [self.memories[feed].recipe for feed in self._known]
         return Guide(self.feeds.settings(self.feed), recipes, self._likely_settings)
 
-    def knows(self, stem: str) -> bool:
-        """Whether it has had files of this name."""
-        return any(stem in memory.stems for memory in self.memories.values())
-
-    def route(self, parts: Sequence[Part], path: str, is_taken: Callable[[str, Part], bool]) -> list[Route]:
-        """`is_taken` says whether a feed's name belongs to other files. Raises `Stranger` if this is one of those."""
-        known = self._known()
-        if known and not self.knows(stem_of(path)):
-            self._refuse_stranger(parts, known)
-        feeds: dict[Part, str] = {}
-        for file_parts in _by_member(parts):
-            feeds |= self._recognised(file_parts, known)
-            main = main_part(file_parts)
-            for part in sorted((part for part in file_parts if part not in feeds), key=lambda part: part is not main):
-                claimed = [feeds[other] for other in file_parts if other in feeds]
-                feeds[part] = self._for_unknown(part, file_parts, known, claimed, is_taken)
-                if all(table.feed != feeds[part] for table in known):
-                    known.append(_Known(feeds[part], part.outline, frozenset(filter(None, [part.outline.name]))))
+    def route(self, parts: Sequence[Part], is_taken: IsTaken) -> list[Route]:
+        """In the order of the parts."""
+        parts = [own for part in parts for own in parted_as_known(part, self._known)]
+        feeds = recognised(parts, self._known)
+        main, started = main_part(parts), dict[str, Look]()
+        for part in sorted((part for part in parts if part not in feeds), key=lambda part: part is not main):
+            if part.member and (alike := _alike_member(part, started, feeds)):
+                feeds[part] = alike
+                continue
+            feeds[part] = self._for_unknown(part, parts, set(feeds.values()), is_taken)
+            started[feeds[part]] = Look.of_part(part)
         return [self._route(part, feeds[part]) for part in parts]
 
-    def _route(self, part: Part, feed: str) -> Route:
-        is_new_table = bool(self.memories) and feed not in self.memories
-        return Route(part, feed, self.feeds.table_settings(self.feed, feed), is_new_table)
+    @cached_property
+    def _known(self) -> dict[str, Look]:
+        """The main table first. One whose loads have all been undone is not known."""
+        in_order = sorted(self.memories, key=lambda feed: feed != self.feed)
+        return {feed: Look.of_feed(self.memories[feed]) for feed in in_order if self.memories[feed].layout}
 
-    def _known(self) -> list[_Known]:
-        return [_Known(feed, memory.recipe.outline, frozenset(memory.names)) for feed, memory in self.memories.items()]
+    def _route(self, part: Part, feed: str) -> Route:
+        is_new_table = bool(self._known) and feed not in self.memories
+        return Route(part, feed, self.feeds.table_settings(self.feed, feed), is_new_table)
 
     def _likely_settings(self, outline: Outline) -> Settings:
         """For the first pass, which meets a table before it has seen the others."""
-        known = self._known()
-        matching = (table.feed for rule in _BY_HEADERS for table in known if rule(outline, table))
+        found = Look(outline, frozenset(filter(None, [outline.name])))
+        matching = (feed for rule in BY_HEADERS for feed, known in self._known.items() if rule(found, known))
         named = further_feed(self.feed, outline.name) if outline.name else self.feed
-        feed = next(matching, named if named in self.feeds.feeds else self.feed)
-        return self.feeds.table_settings(self.feed, feed)
+        return self.feeds.table_settings(self.feed, next(matching, named if named in self.feeds.feeds else self.feed))
 
-    def _refuse_stranger(self, parts: Sequence[Part], known: Sequence[_Known]) -> None:
-        """A lone table that may be the feed's one table is left to the mapping, which knows its earlier headers too."""
-        main = main_part(parts)
-        is_recognised = any(rule(main.outline, table) for rule in _BY_HEADERS for table in known)
-        if not (main.member or is_recognised or self._is_the_feeds_one_table(main, parts, known)):
-            raise Stranger("Its name and headers are not those of the feed's earlier files.", "map_by")
-
-    def _recognised(self, parts: Sequence[Part], known: Sequence[_Known]) -> dict[Part, str]:
-        """No two parts of one file go to one table."""
-        names = Counter(part.outline.name for part in parts)
-        known_names = Counter(name for table in known for name in table.names)
-
-        def is_the_only_one_of_its_name(found: Outline, table: _Known) -> bool:
-            return found.name in table.names and names[found.name] == known_names[found.name] == 1
-
-        feeds: dict[Part, str] = {}
-        for rule in (*_BY_HEADERS, is_the_only_one_of_its_name):
-            for part in parts:
-                free = (table for table in known if table.feed not in feeds.values())
-                if part not in feeds and (table := next((t for t in free if rule(part.outline, t)), None)):
-                    feeds[part] = table.feed
-        return feeds
-
-    def _for_unknown(
-        self,
-        part: Part,
-        parts: Sequence[Part],
-        known: Sequence[_Known],
-        claimed: Sequence[str],
-        is_taken: Callable[[str, Part], bool],
-    ) -> str:
+    def _for_unknown(self, part: Part, parts: Sequence[Part], claimed: Collection[str], is_taken: IsTaken) -> str:
         """The feed for a part that no rule knows: as a rule a new one."""
         name = further_feed(self.feed, part_name(part.outline.name, part.pieces[0].headers))
-        in_use = [table.feed for table in known]
-        if name in self.feeds.feeds and name not in in_use and not is_taken(name, part):
+        in_use = [*self._known, *claimed]
+        is_declared = name in self.feeds.feeds and name not in in_use and not is_taken(name, part)
+        if is_declared:
             return name
-        if not known or (not claimed and self._is_the_feeds_one_table(part, parts, known)):
-            return known[0].feed if known else self.feed
-        missing = [table for table in known if table.feed not in claimed and table.feed in self.memories]
-        for table in missing:
-            if _may_be_renamed(part, table, len(self.memories)):
-                return self._renamed_or_new(part, table, name)
+        if not in_use:
+            return self.feed
+        is_one_for_one = len(self._known) == 1 and all(other is part or other.is_aside for other in parts)
+        for feed in (feed for feed in self._known if feed not in claimed and not part.member):
+            kin = self._kin_of_only_table(part, feed) if is_one_for_one else _kin_of_missing(part, self._known[feed])
+            if kin == "same" or (kin == "unsure" and self.feeds.table_settings(self.feed, feed).map_by):
+                return feed
+            if kin == "unsure":
+                raise _renamed_or_new(part, feed, name)
         in_use += [self.feed, *(f"{feed}_history" for feed in [self.feed, *in_use])]
         while is_taken(free := unused(name, in_use), part):
             in_use.append(free)
         return free
 
-    def _is_the_feeds_one_table(self, part: Part, parts: Sequence[Part], known: Sequence[_Known]) -> bool:
+    def _kin_of_only_table(self, part: Part, feed: str) -> Kin:
         """One table has come in the place of one. Its headers may all have changed, and then map by position."""
-        is_alone = all(other is part or other.is_aside for other in parts)
-        if len(known) != 1 or not is_alone or part.member:
-            return False
-        settings = self.feeds.settings(self.feed)
+        found, known, settings = Look.of_part(part), self._known[feed], self.feeds.settings(self.feed)
         is_picked = isinstance(settings.sheet, str | int) or settings.table_number is not None
-        is_renamed = _has_another_name(part.outline, known[0]) and not _shares_a_word(part.outline, known[0])
-        return is_picked or not is_renamed
-
-    def _renamed_or_new(self, part: Part, table: _Known, name: str) -> str:
-        if self.feeds.table_settings(self.feed, table.feed).map_by:
-            return table.feed
-        headers = ", ".join(quoted(header or "", 30) for header in part.pieces[0].headers[:5])
-        raise Held(
-            f"The file lacks the table of feed {table.feed}, and has a new one ({headers}) that may be the same one "
-            f'changed. If it is, set map_by = "name" or "position" in [feeds.{table.feed}]. '
-            f"If not, add the line [feeds.{name}] to feeds.toml.",
-            "map_by",
-        )
+        is_like_its_name = any(shares_a_word(part.outline.name, name) for name in known.names)
+        name_is_free = len(known.names) > 1  # it has changed before
+        if is_picked or is_like_its_name or name_is_free or not found.has_another_name(known):
+            return "same"
+        if found.outline.is_tagged:
+            return "other"
+        if not found.has_most_headers(known):  # with none in common, it may be the same table in another language
+            return "other" if found.headers & known.headers else "unsure"
+        places = zip(part.pieces[0].headers, self.memories[feed].layout, strict=False)
+        return "unsure" if any(objection(header or "", column) for header, column in places) else "same"
 
 
-def _may_be_renamed(part: Part, table: _Known, family_size: int) -> bool:
-    found = part.outline
-    if part.member or found.is_tagged:
-        return False
-    if found.name and table.names:  # two names, so two tables, unless the feed has only ever had the one
-        return family_size == 1 and _has_most_headers(found, table)
-    return found.width == table.outline.width
+def _alike_member(part: Part, started: Mapping[str, Look], feeds: Mapping[Part, str]) -> str | None:
+    """The feed of a member before it that started the same table."""
+    own_files_tables = {feed for other, feed in feeds.items() if other.member == part.member}
+    free = {feed: look for feed, look in started.items() if feed not in own_files_tables}
+    found = Look.of_part(part)
+    return next((feed for rule in BY_HEADERS for feed, look in free.items() if rule(found, look)), None)
 
 
-def _by_member(parts: Sequence[Part]) -> list[list[Part]]:
-    files: dict[Member | None, list[Part]] = {}
-    for part in parts:
-        files.setdefault(part.member, []).append(part)
-    return list(files.values())
+def _kin_of_missing(part: Part, missing: Look) -> Kin:
+    found = Look.of_part(part)
+    is_named_apart = found.outline.is_tagged or found.has_another_name(missing)
+    return "other" if is_named_apart or found.outline.width != missing.outline.width else "unsure"
+
+
+def _renamed_or_new(part: Part, feed: str, name: str) -> Held:
+    headers = ", ".join(quoted(header or "", 30) for header in part.pieces[0].headers[:_HEADERS_SHOWN])
+    return Held(
+        f"The file lacks the table of feed {feed}, and has a new one ({headers}) that may be the same one changed. "
+        f'If it is, set map_by = "name" or "position" in [feeds.{feed}]. '
+        f"If not, add the line [feeds.{name}] to feeds.toml.",
+        "map_by",
+    )

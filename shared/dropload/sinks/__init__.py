@@ -57,6 +57,9 @@ class Sink(Protocol):
     ) -> Applied:
         """Change the table as the plan says, and put the batches in. They are those of `rows`, and are read once."""
 
+    def withdraw(self, load: Load, winner: Load) -> None:
+        """Take an earlier load's rows out of its table."""
+
     def learn(self, load: Load, memory: Memory, samples: Sequence[int]) -> None:
         """Take note of a load that has gone through, for the loads after it."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from tempfile import SpooledTemporaryFile
 
 import polars as pl
@@ -23,22 +22,22 @@ class CleanCopy:
     def __init__(self, load: Load, rows: TypedRows, spool: Spool) -> None:
         self.load, self.schema, self._spool = load, rows.schema, spool
         self.format: Format | None = rows.shape.settings.keep_clean
-        self._batches = 0
+        self._numbers: list[int] = []  # of its batches in the spool
         self._left_out: Sequence[int] = ()
 
     def passing(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for batch in batches:
             if self.format:
+                self._numbers.append(self._spool.count)
                 self._spool.add(batch)
-                self._batches += 1
             yield batch
 
     def leave_out(self, row_numbers: Sequence[int]) -> None:
         self._left_out = row_numbers
 
-    def batches(self, spooled: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    def batches(self) -> Iterator[pl.DataFrame]:
         done = 0
-        for batch in islice(spooled, self._batches):
+        for batch in map(self._spool.frame, self._numbers):
             is_left_out = pl.int_range(done, done + batch.height).is_in(self._left_out)
             done += batch.height
             yield batch.filter(~is_left_out) if self._left_out else batch
@@ -55,14 +54,18 @@ class CleanCopies:
         return self._copies[-1]
 
     def write(self) -> None:
-        spooled, names = iter(self._spool), list[str]()
+        """An archive's members that have the same columns share a copy, as they share a table."""
+        alike: dict[tuple[object, ...], list[CleanCopy]] = {}
         for copy in self._copies:
-            if not copy.format:
+            alike.setdefault((copy.load.feed, copy.format, *copy.schema.items()), []).append(copy)
+        names: list[str] = []
+        for copies in alike.values():
+            first, delivery = copies[0], copies[0].load.delivery
+            if not first.format:
                 continue
-            delivery = copy.load.delivery
-            is_main = copy.load.id == delivery.id and copy.load.feed == delivery.feed
-            names.append(delivery.path if is_main else unused(f"{delivery.path}.{copy.load.feed}", names))
+            is_main = first.load.feed == delivery.feed
+            names.append(unused(delivery.path if is_main else f"{delivery.path}.{first.load.feed}", names))
             with SpooledTemporaryFile(limits.KEPT_BYTES) as file:
-                write_clean(copy.batches(spooled), copy.schema, copy.format, file)
+                write_clean((batch for copy in copies for batch in copy.batches()), first.schema, first.format, file)
                 file.seek(0)
-                self._container.write(f"{names[-1]}.{copy.format}", file)
+                self._container.write(f"{names[-1]}.{first.format}", file)

@@ -44,6 +44,7 @@ class Rehearsal:
         self._memories: dict[str, Memory] = {}
         self._slots: dict[str, dict[str, Slot]] = {}  # by table
         self._stages: dict[str, list[Stage]] = {}  # the keys that each table would have got
+        self._replaced: set[int] = set()
         self._loads: dict[int, Load] = {}
         self._samples: dict[int, pl.Series] = {}
 
@@ -63,13 +64,14 @@ class Rehearsal:
 
     def related(self, load: Load, with_rivals: bool) -> Sequence[Load]:
         rehearsed = [other for other in self._loads.values() if other.feed == load.feed]
-        return [*self._ledger.related(load, with_rivals), *rehearsed]
+        others = [*self._ledger.related(load, with_rivals), *rehearsed]
+        return [other.replaced_by(load) if other.id in self._replaced else other for other in others]
 
     def holders(self, probes: Collection[int]) -> dict[int, int]:
         holders = self._ledger.holders(probes)
         for load_id, hashes in self._samples.items():
             holders |= dict.fromkeys(hashes.filter(hashes.is_in(list(probes))), load_id)
-        return holders
+        return {probe: load_id for probe, load_id in holders.items() if load_id not in self._replaced}
 
     def load(self, load_id: int) -> Load | None:
         return self._loads.get(load_id) or self._ledger.load(load_id)
@@ -93,9 +95,14 @@ class Rehearsal:
                 check_unique(self.session, stage, key, stored, _stays(stored, stage, policy))
         else:
             deque(batches, maxlen=0)
+        if isinstance(policy, Version | Upsert):
+            self._replaced.update(loser.id for loser in policy.replaces)
         is_first = plan.table not in self._slots
         self._slots[plan.table] = self._slots_after(plan)
         return Applied(statements if is_first else (), outranked=outranked)
+
+    def withdraw(self, load: Load, winner: Load) -> None:
+        self._replaced.add(load.id)
 
     def learn(self, load: Load, memory: Memory, samples: Sequence[int]) -> None:
         self._loads[load.id], self._memories[load.feed] = load, memory

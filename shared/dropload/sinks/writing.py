@@ -40,6 +40,7 @@ class Writer:
         self.session, self._ledger = session, session.ledger
         self._shelf, self._copies = shelf, copies
         self._tables: dict[str, StoredTable] = {}
+        self._stages: dict[int, Stage] = {}  # by load
         self._latest_into: dict[str, int] = {}  # by table
 
     def lock(self, tables: Iterable[str]) -> None:
@@ -81,16 +82,15 @@ class Writer:
             if not isinstance(policy, Upsert):
                 insert(self.session, table, plan, table_rows)
                 return Applied((), replaced)
-            stage = Stage(self.session, {name: table.copy_type(name) for name in types_of(plan)}, plan.key_names)
-            stage.fill(table_rows, types_of(plan))
-            outranked = stage.drop_outranked(table.sql(), policy.newer)
-            check_outranked_rows(len(outranked), plan.has_load_id)
-            aside = Aside(self.session, table)
-            replaced += aside.replace(stage.has_key_of(aside.rows), load)
-            insert_staged(self.session, table, plan, stage)
-            stage.drop()
+            upserted, outranked = self._upsert(table, load, plan, policy, table_rows)
         copy.leave_out(outranked)
-        return Applied((), replaced, outranked)
+        return Applied((), replaced + upserted, outranked)
+
+    def withdraw(self, load: Load, winner: Load) -> None:
+        table = self._table(load.table_name)
+        if table.has(LOAD_ID):
+            aside = Aside(self.session, table)
+            aside.replace(aside.rows.c[LOAD_ID] == load.id, winner)
 
     def learn(self, load: Load, memory: Memory, samples: Sequence[int]) -> None:
         self._ledger.save(load)
@@ -115,6 +115,8 @@ class Writer:
         if entry.status == "held":
             self._shelf.keep(entry.delivery, job.content)
         self._copies.write()
+        for stage in self._stages.values():
+            stage.drop()
         if job.latest:
             self._settle_earlier_versions(entry, job)
         return result
@@ -133,6 +135,30 @@ class Writer:
                 self._ledger.forget(waiting)  # it says nothing that the new entry does not
             elif entry.status == "loaded" and is_settled_by_resend(waiting, job.settings):
                 self._ledger.save(waiting.superseded(f"Load {entry.main.id} took its place. {waiting.message}"))
+
+    def _upsert(
+        self, table: StoredTable, load: Load, plan: Plan, policy: Upsert, rows: Iterable[pl.DataFrame]
+    ) -> tuple[int, list[int]]:
+        """Returns how many rows it replaced, and the numbers of its own that newer rows kept out."""
+        stage = Stage(self.session, {name: table.copy_type(name) for name in types_of(plan)}, plan.key_names)
+        stage.fill(rows, types_of(plan))
+        outranked = stage.drop_outranked(table.sql(), policy.newer)
+        check_outranked_rows(len(outranked), plan.has_load_id)
+        aside = Aside(self.session, table)
+        is_replaced = stage.has_key_of(aside.rows)
+        if policy.companions and plan.has_load_id:
+            load_id, companions = aside.rows.c[LOAD_ID], as_literals(other.id for other in policy.companions)
+            is_replaced &= load_id.is_(None) | load_id.not_in(companions)
+        for other in policy.companions if not plan.has_load_id else ():
+            if other.id in self._stages:  # the table cannot tell whose a row is, but that load's keys can
+                is_replaced &= ~self._stages[other.id].has_key_of(aside.rows)
+        replaced = aside.replace(is_replaced, load)
+        insert_staged(self.session, table, plan, stage)
+        if plan.has_load_id:
+            stage.drop()
+        else:
+            self._stages[load.id] = stage
+        return replaced, outranked
 
     def _take_out_whole_loads(self, table: StoredTable, load: Load, plan: Plan, policy: Policy) -> int:
         aside, count = Aside(self.session, table), 0

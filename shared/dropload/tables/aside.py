@@ -78,6 +78,14 @@ class Aside:
         self._connection.execute(aside.delete().where(replaced | (aside.c[LOAD_ID] == load.id)))
         return restored
 
+    def hand_over(self, load: Load, heir: Load) -> None:
+        """The load's rows, and those that it replaced, become the heir's."""
+        columns = [self.rows.c[LOAD_ID]]
+        if self._aside.has(LOAD_ID):
+            columns += self._aside.sql([LOAD_ID, REPLACED_BY]).c
+        for column in columns:
+            self._connection.execute(column.table.update().where(column == load.id).values({column: heir.id}))
+
     def drop(self) -> None:
         if self._aside.exists:
             self._aside.sql([]).drop(self._connection)

@@ -28,8 +28,8 @@ def types_of(plan: Plan) -> dict[str, ColumnType]:
 
 def as_table_rows(batch: pl.DataFrame, plan: Plan, load: Load) -> pl.DataFrame:
     own = [pl.repeat(load.id, batch.height, dtype=pl.Int64, eager=True).alias(LOAD_ID)]
-    if load.member and SHEET not in batch.columns:
-        own.append(pl.repeat(load.member, batch.height, eager=True).alias(SHEET))
+    if SHEET in plan.own_columns and SHEET not in batch.columns:
+        own.append(pl.repeat(plan.sheet, batch.height, dtype=pl.String, eager=True).alias(SHEET))
     return batch.hstack(own)[list(types_of(plan))]
 
 

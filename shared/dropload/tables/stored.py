@@ -19,6 +19,7 @@ from dropload.planning.plan import Plan
 from dropload.slots import LOAD_ID, OWN_TYPES, Slot
 
 _LONGEST_SIZED_TEXT = 4000
+_VALUES_TO_COMPARE = 500
 
 
 class StoredTable:
@@ -61,6 +62,16 @@ class StoredTable:
         return sa.Table(
             name, sa.MetaData(), *(sa.Column(column, quote=True) for column in names), schema=schema, quote=True
         )
+
+    def latest_values(self, column: str) -> list[object]:
+        """Some of the values in a column, from the latest loads if the table tells."""
+        if not self.has(column):
+            return []
+        order = [LOAD_ID] if self.has(LOAD_ID) else []
+        table = self.sql([column, *order])
+        values = sa.select(table.c[column]).where(table.c[column].is_not(None))
+        latest = values.order_by(*(table.c[name].desc() for name in order)).limit(_VALUES_TO_COMPARE)
+        return list(self._connection.execute(latest).scalars())
 
     def copy_type(self, column: str) -> SqlType:
         """The type for a copy of the column in another table."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from dropload.database import Session
 from dropload.errors import Failure, UsageError
 from dropload.loads import Entry, Load
+from dropload.planning.forgetting import forget
 from dropload.slots import LOAD_ID
 from dropload.tables.aside import Aside
 from dropload.tables.stored import StoredTable
@@ -31,10 +32,14 @@ def foresee_undo(session: Session, load_id: int) -> Undoing:
     live = [load for load in entry.loads if load.status == "loaded"]
     for load in live:
         _check_can_undo(session, load, entry)
-    tables = ", ".join(dict.fromkeys(load.table_name for load in live))
+    staying = {load.id: heir for load in live if (heir := _heir_of(session, load))}
+    live = [load for load in live if load.id not in staying]
+    tables = ", ".join(dict.fromkeys(load.table_name for load in live)) or "its tables"
     summary = f"Removes the {sum(load.rows_live for load in live):,} rows of {path!r} from {tables}"
     if restored := sum(load.rows_replaced for load in live if load.restorable):
         summary += f", and restores the {restored:,} rows that it replaced"
+    for heir in list(staying.values())[:1]:
+        summary += f". The rows that {heir.delivery.path!r} has delivered too stay in {heir.table_name}"
     lost = sum(load.rows_replaced for load in live if not load.restorable)
     warning = f"The {lost:,} rows that it replaced cannot be restored: only the last replaced version is kept."
     return Undoing(entry, f"{summary}.", warning if lost else None)
@@ -43,15 +48,40 @@ def foresee_undo(session: Session, load_id: int) -> Undoing:
 def carry_out_undo(session: Session, load_id: int) -> list[Load]:
     """Returns the loads that have changed."""
     entry, changed = foresee_undo(session, load_id).entry, []
-    for load in reversed(entry.loads):  # a later member of an archive may have replaced an earlier one's rows
-        table = StoredTable(session, load.table_name)
-        if load.status in ("loaded", "replaced") and table.has(LOAD_ID):
-            aside = Aside(session, table)
-            if load.status == "replaced":
-                _tell_replacers(session, aside.replacers_of(load))
-            changed += aside.undo(load)
+    for listed in reversed(entry.loads):  # a later member of an archive may have replaced an earlier one's rows
+        load = session.ledger.load(listed.id) or listed
         session.ledger.save(load.undone())
+        if load.status in ("loaded", "replaced"):
+            changed += _take_out(session, load)
     return [entry.main, *changed]
+
+
+def _take_out(session: Session, load: Load) -> list[Load]:
+    ledger, table = session.ledger, StoredTable(session, load.table_name)
+    aside, changed = Aside(session, table), []
+    if table.has(LOAD_ID) and (waiting := _heir_of(session, load)):
+        heir = waiting.heir_of(load)
+        aside.hand_over(load, heir)
+        ledger.hand_samples_over(load, heir)
+        ledger.save(heir, probes=ledger.probes(load))
+        return [heir]
+    if table.has(LOAD_ID):
+        if load.status == "replaced":
+            _tell_replacers(session, aside.replacers_of(load))
+        changed = aside.undo(load)
+    memory, heirs = forget(load, ledger.memory(load.feed), ledger.accepted(load.feed))
+    ledger.save_memory(load.feed, memory)
+    for other in heirs:
+        ledger.save(other)
+    return changed
+
+
+def _heir_of(session: Session, load: Load) -> Load | None:
+    """Another file that has this same table among others. A copy of the whole file is no reason to keep it."""
+    if load.status != "loaded":
+        return None
+    others = [other for other in session.ledger.duplicates_of(load) if other.delivery.id != load.delivery.id]
+    return next((other for other in others if other.digest != other.delivery.sha256), None)
 
 
 def _check_can_undo(session: Session, load: Load, entry: Entry) -> None:

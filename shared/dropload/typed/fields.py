@@ -99,12 +99,16 @@ def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Se
             raise Held(
                 f"The feed's settings name column {pin.position}, but the file has {len(headers)} columns.", "columns"
             )
-    columns, seen = [], Counter[str]()
+    columns, seen = list[_Column](), Counter[str]()
     for position, (header, source) in enumerate(zip(headers, sources, strict=True), 1):
         key = header_key(header or "") or "<blank>"
         seen[key] += 1
         numbered_key = key if seen[key] == 1 else f"{key}<{seen[key]}>"
         pin = next((pin for pin in settings.columns if _is_meant(pin, position, header)), _NOT_SET)
+        if len(pin.headers) > 1 and not pin.name:  # all its spellings go into the column of the first
+            pin = pin.model_copy(update={"name": snake_case(pin.headers[0])})
+        if pin.name and not pin.ignore and any(other.pin.name == pin.name for other in columns):
+            raise Held(f"Two of the file's columns are set to go into {quoted(pin.name)}.", "columns")
         columns.append(_Column(position, header, numbered_key, source, pin))
     return columns
 
@@ -113,7 +117,7 @@ def _is_meant(pin: ColumnSettings, position: int, header: str | None) -> bool:
     if pin.position:
         return pin.position == position
     if pin.header:
-        return header_key(pin.header) == header_key(header or "")
+        return header_key(header or "") in map(header_key, pin.headers)
     if pin.header_pattern:
         return pin.header_pattern.search(header or "") is not None
     return pin.name == _plain_name(header, position)
