@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -210,6 +211,36 @@ def test_a_file_is_the_same_from_any_folder(site):
     site.drop("acme/orders/a.csv", A)
     assert [site.load(site.landing / part)[0].status for part in ("acme", "acme/orders/a.csv")] == ["duplicate"] * 2
     assert site.tables() == ["acme_orders"]
+
+
+def test_a_new_file_of_a_known_folder_goes_to_the_folders_table(site):
+    site.drop("acme/orders/2027/a_1.csv", A)
+    site.load(site.put("acme/orders/2028/a_2.csv", NEXT_DAY), site.put("beta/b.csv", A))
+    assert (site.tables(), len(site.values("acme_orders", "id"))) == (["acme_orders", "beta"], 20)
+
+
+def test_a_landing_folder_that_moves_keeps_its_history(site):
+    site.configure('[feeds.orders]\nduplicates = "load"')
+    site.drop("orders_1.csv", A)
+    site.cli("undo", site.drop("orders_2.csv", orders([77])).load_id, "--yes")
+    site.drop("orders_3.csv", NEXT_DAY)
+    site.landing = site.landing.rename(site.folder / "moved")
+    site.drop("orders_1.csv", B)
+    assert (ids(site), qty_of(site, 4)) == (list(range(1, 21)), [0])
+
+
+def test_a_copy_of_the_landing_folder_doubles_nothing(site):
+    site.configure('[feeds.orders]\nduplicates = "load"')
+    site.drop("orders_1.csv", A)
+    site.load(shutil.copytree(site.landing, site.folder / "copy"))
+    assert len(ids(site)) == 10
+
+
+def test_replace_by_takes_a_day_that_repeats_an_earlier_one(site):
+    site.configure('[feeds.orders]\nreplace_by = ["id"]')
+    for day, content in enumerate((A, orders([4], qty=lambda n: 0), A), 13):
+        site.drop(f"orders_2027-01-{day}.csv", content)
+    assert (len(ids(site)), qty_of(site, 4)) == (10, [12])
 
 
 def test_a_change_that_keeps_size_and_time_is_seen(local):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dropload.errors import Held, UsageError
 from dropload.jobs import Job, Wish
@@ -30,8 +31,8 @@ class Inspection:
 
 
 def inspect(places: Places, place: str) -> Inspection:
-    target = places.target(place)
-    if not target.is_file:
+    target = None if Path(place).is_dir() else places.target(place)
+    if target is None or not target.is_file:
         raise UsageError(f"{place} is not a file.")
     admission, wish = target.intake.admission, Wish(revive=True)
     with places.database.viewing() as session:

@@ -17,6 +17,7 @@ from dropload.jobs import Progress
 from dropload.operations.destination import Destination
 from dropload.operations.intake import Intake
 from dropload.operations.retry import patiently
+from dropload.operations.roots import follow_move, path_in_known_folder
 from dropload.planning.routing import Family
 from dropload.shelf import Shelf
 from dropload.storage import Container, File, walk
@@ -134,6 +135,7 @@ class Places:
         if local.is_file():
             path = self._path_of(local, feeds)
             return Target(Intake(Folder(local.parents[path.count("/")]), to, feeds, self.feed), path, is_file=True)
+        follow_move(self.database, local)
         own = (
             to.shelf.container.address(""),
             to.clean.address(""),
@@ -147,11 +149,9 @@ class Places:
         return Family(self.feed or feeds.feed_of(_matching_tail(file.resolve(), feeds)), {}, feeds)
 
     def _path_of(self, file: Path, feeds: Feeds) -> str:
-        """A lone file's path: as the ledger knows it, or as much of it as a feed's `match` needs, or its name."""
+        """A lone file's path: in a folder that the ledger knows, or as much as a feed's `match` needs, or its name."""
         with self.database.viewing() as session:
-            if entry := session.ledger.latest(str(file)):
-                return "/".join(file.parts[-1 - entry.delivery.path.count("/") :])
-        return _matching_tail(file, feeds)
+            return path_in_known_folder(session.ledger, file) or _matching_tail(file, feeds)
 
     def _beside_database(self, name: str) -> Path:
         return (self.database.file.parent if self.database.file else Path()) / name
