@@ -38,6 +38,7 @@ def migrate(connection: sa.Connection) -> None:
 def _from_format_1(connection: sa.Connection) -> None:
     """Each file had one table, so each load becomes a delivery of its own. No column or row goes."""
     _add_columns(connection, loads, "delivery_id", "delivery_feed", "part", "member", "digest", "latest", "facts")
+    _add_columns(connection, loads, "partition_key", "kept_until")
     _add_columns(connection, feeds, "parent")
     connection.execute(loads.update().values(delivery_id=loads.c.id, delivery_feed=loads.c.feed, digest=loads.c.sha256))
     for index in loads.indexes:

@@ -55,7 +55,9 @@ loads = sa.Table(
     sa.Column("member", _Text),
     sa.Column("digest", _Hash),
     sa.Column("latest", DAY),
-    sa.Column("facts", _Text),
+    sa.Column("facts", _Text),  # JSON, for all that no query filters by
+    sa.Column("partition_key", _Hash),  # of the store or account that its rows are compared within; null for the feed
+    sa.Column("kept_until", MOMENT),  # of a copy of its bytes; null where there is none
     sa.Index("ix_dropload_loads_digest", "digest"),
     sa.Index("ix_dropload_loads_sha256", "sha256"),
     sa.Index("ix_dropload_loads_status", "status", "feed"),

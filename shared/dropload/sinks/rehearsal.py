@@ -121,10 +121,8 @@ class Rehearsal:
     ) -> Stage:
         """The rows' keys in a temporary table, so that the database compares them as it would in a load."""
         names = [*plan.key_names, *(name for key in keys for name in key), *([LOAD_ID] if plan.has_load_id else [])]
-        changes = table.changes_for(plan)
-        stage = Stage(
-            self.session, {name: changes.get(name) or table.copy_type(name) for name in names}, plan.key_names
-        )
+        types = {name: column_type for name, column_type in types_of(plan).items() if name in names}
+        stage = Stage(self.session, table.staged_types(plan, types), plan.key_names)
         stage.fill(rows, types_of(plan))
         self._stages.setdefault(plan.table, []).append(stage)
         return stage

@@ -140,7 +140,7 @@ class Writer:
         self, table: StoredTable, load: Load, plan: Plan, policy: Upsert, rows: Iterable[pl.DataFrame]
     ) -> tuple[int, list[int]]:
         """Returns how many rows it replaced, and the numbers of its own that newer rows kept out."""
-        stage = Stage(self.session, {name: table.copy_type(name) for name in types_of(plan)}, plan.key_names)
+        stage = Stage(self.session, table.staged_types(plan, types_of(plan)), plan.key_names)
         stage.fill(rows, types_of(plan))
         outranked = stage.drop_outranked(table.sql(), policy.newer)
         check_outranked_rows(len(outranked), plan.has_load_id)

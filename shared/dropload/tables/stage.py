@@ -14,7 +14,7 @@ from dropload.database import Session
 from dropload.loads import Load
 from dropload.slots import LOAD_ID
 
-ROW = "_row"  # counts the load's rows from 0
+ROW = "_dropload_row"  # counts the load's rows from 0
 
 Condition = sa.ColumnElement[bool]
 

@@ -78,6 +78,14 @@ class StoredTable:
         declared = self._folded[column.casefold()]["type"]
         return sa.BLOB() if isinstance(declared, sa.types.NullType) else declared
 
+    def staged_types(self, plan: Plan, types: Mapping[str, ColumnType]) -> dict[str, SqlType]:
+        """The types in which these columns compare as they will in the table."""
+        changes = self.changes_for(plan)
+        declared = {name: changes.get(name) or self._folded[name.casefold()]["type"] for name in types}
+        # A geography column, say, takes text that a copy in its stand-in type would not.
+        unknown = [name for name, sql_type in declared.items() if isinstance(sql_type, sa.types.NullType)]
+        return declared | {name: self._backend.sql_type(types[name]) for name in unknown}
+
     def changes_for(self, plan: Plan) -> dict[str, SqlType]:
         """The columns that have to be added or made larger."""
         wanted: dict[str, SqlType] = {}
