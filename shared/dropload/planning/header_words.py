@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from dropload.names import snake_case
 from dropload.spelling.numbers import CURRENCY_CODE
@@ -71,7 +71,7 @@ def objection(new: str, old: str) -> str | None:
     has_lone_unit = bool((ours | theirs) & _UNITS.keys()) and not (_measures(ours) and _measures(theirs))
     if has_lone_unit and not shares_a_word(new, old):
         return "only one of them has a unit"
-    if any(_sides(ours, pair) ^ _sides(theirs, pair) == {0, 1} and _sides(ours, pair) for pair in _OPPOSITES):
+    if any(_differ(_sides(ours, pair), _sides(theirs, pair)) for pair in _OPPOSITES):
         return "they mean opposites"
     return None
 
@@ -104,7 +104,7 @@ def is_one_way(header: str) -> bool:
     return bool(_ONE_WAY.intersection(words_of(header)))
 
 
-def _differ(ours: set[str], theirs: set[str]) -> bool:
+def _differ(ours: Set[object], theirs: Set[object]) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 

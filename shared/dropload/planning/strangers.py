@@ -29,7 +29,8 @@ def refuse_stranger(main: Part, path: str, memories: Mapping[str, Memory], may_l
     if any(_has_its_headers(found, memory) for memory in memories.values()):
         return
     has_most_headers = any(found.has_most_headers(Look.of_feed(memory)) for memory in memories.values())
-    if has_most_headers and (not may_leave or _is_alike(path, stems)):
+    has_no_new_header = bool(found.headers) and any(found.headers <= _spellings(m) for m in memories.values())
+    if (has_most_headers or has_no_new_header) and (not may_leave or _is_alike(path, stems)):
         return
     raise Stranger(
         "Its name and its headers are not those of the feed's earlier files. "
@@ -41,9 +42,12 @@ def refuse_stranger(main: Part, path: str, memories: Mapping[str, Memory], may_l
 def _has_its_headers(found: Look, memory: Memory) -> bool:
     """The latest ones, or earlier spellings of them."""
     known = Look.of_feed(memory)
-    spellings = {key for column in memory.columns.values() for key in column.keys}
-    are_known = bool(found.headers) and found.headers <= spellings | known.headers
-    return found.has_same_headers(known) or (are_known and len(found.headers) >= len(known.headers))
+    is_complete = len(found.headers) >= len(known.headers) > 0
+    return found.has_same_headers(known) or (is_complete and found.headers <= _spellings(memory))
+
+
+def _spellings(memory: Memory) -> set[str]:
+    return {key for column in memory.columns.values() for key in column.keys} | Look.of_feed(memory).headers
 
 
 def _is_alike(path: str, stems: Collection[str]) -> bool:
