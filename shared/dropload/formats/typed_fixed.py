@@ -17,14 +17,16 @@ from dropload.recipe import Dialect, Recipe
 _TYPE = r"^([A-Z0-9]{1,3}) "
 _TYPED_SHARE = 0.9  # of the lines
 _MOST_TYPES = 20
+_MOST_TITLES = 2
 
 
 class TypedFixedSheet(TextSheet):
     """A line of a type with no known columns, such as the trailer, is cut at every space."""
 
-    def __init__(self, plain: TextSheet, dialects: Mapping[str, Dialect]) -> None:
+    def __init__(self, plain: TextSheet, dialects: Mapping[str, Dialect], first_record_line: int) -> None:
         super().__init__(plain._text, Dialect(), ["fixed width: each record type has columns of its own"])
         self._dialects = dialects
+        self._first_record_line = first_record_line
 
     def dialect_of(self, record_type: str) -> Dialect:
         return replace(self._dialects.get(record_type, Dialect()), encoding=self.dialect.encoding)
@@ -61,6 +63,8 @@ class TypedFixedSheet(TextSheet):
         if found and found[1] in self._dialects:
             return _with_its_type(cut_lines([line], number, self._dialects[found[1]])[0])
         [whole] = cut_lines([line], number, Dialect())
+        if number < self._first_record_line:
+            return whole  # a title
         return replace(whole, cells=whole.cells[0].split() or [""])
 
 
@@ -70,6 +74,11 @@ def with_columns_by_type(sheet: TextSheet, sample: Sequence[Row], recipes: Seque
     if (dialect.delimiter or "").strip(" ") or (dialect.widths and not dialect.gutters):
         return None
     filled = [row for row in sample if row.filled]
+    for _ in range(_MOST_TITLES):
+        if filled and _is_title(filled[0]):
+            del filled[0]
+    if not filled:
+        return None
     by_type: dict[str, list[Row]] = {}
     for row in filled:
         if found := re.match(_TYPE, row.text):
@@ -89,7 +98,12 @@ def with_columns_by_type(sheet: TextSheet, sample: Sequence[Row], recipes: Seque
         is_known = tag in dialects and not _are_cut_badly(cut_lines(lines, 1, dialects[tag]))
         if not is_known and (widths := _widths(tag, lines)):
             dialects[tag] = Dialect(widths=widths, gutters=True)
-    return None if is_new_feed and len(dialects) < 2 else TypedFixedSheet(sheet, dialects)
+    return None if is_new_feed and len(dialects) < 2 else TypedFixedSheet(sheet, dialects, filled[0].line)
+
+
+def _is_title(row: Row) -> bool:
+    """A header record may have a longer type than the others, as in `HEADER ACME`, but it is in capitals."""
+    return not re.match(_TYPE, row.text) and not row.text.isupper()
 
 
 def _are_cut_badly(rows: Sequence[Row]) -> bool:

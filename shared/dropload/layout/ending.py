@@ -12,7 +12,6 @@ from dropload.formats.rows import UNCLOSED_QUOTE, Row
 from dropload.layout import keywords
 from dropload.layout.body import Body
 from dropload.layout.roles import Judge
-from dropload.layout.trailer import is_trailer
 from dropload.spelling.looks import TEXT
 
 Role = Literal["data", "reject", "footer", "trailer"]
@@ -60,7 +59,7 @@ def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> It
         is_misfit = judge.resembles_data(row) and not judge.fits(row)
         is_tabular = alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2
         role: Role = "footer"
-        if is_trailer(row, judge.record_type):
+        if judge.is_trailer(row):
             role = "trailer"
         elif judge.may_be_data(row) and _is_last_data(row, judge, adjoins, has_lone_rows):
             role = "data"

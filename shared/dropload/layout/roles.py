@@ -10,9 +10,10 @@ import polars as pl
 
 from dropload.formats.rows import LAST_LINE, LINE, Row
 from dropload.layout import keywords
+from dropload.layout.envelope import is_trailer_type, is_type
 from dropload.layout.known import is_known_header, may_start_known_header
 from dropload.layout.table import Table
-from dropload.layout.trailer import TAG, is_trailer
+from dropload.layout.trailer import TAG, is_tagged, is_trailer
 from dropload.spelling.looks import (
     BOOLEAN,
     COMMON_FIGURE,
@@ -38,6 +39,8 @@ class Judge:
         self.record_type = (
             labels[0] if len(set(labels)) == 1 and len(self.body.used) > 1 and len(labels[0]) <= 6 else None
         )
+        if table.envelope:
+            [self.record_type] = table.envelope.detail_types
         self._hashes_are_data = any(row.label.startswith("#") and len(row.filled) > 1 for row in self.body.rows[:3])
         self._text_columns = [at for at in self.body.used if self.body.kinds[at] == TEXT]
 
@@ -59,7 +62,9 @@ class Judge:
             tests.append(may_start_known_header(key, self.table.others))
         if not body.typed and self.table.header:
             tests.append(_follows_gap_or_label())  # among words, nothing else shows where a new header may be
-        if self.record_type:
+        if self.table.envelope:
+            tests.append(key.ne_missing(self.record_type))
+        elif self.record_type:
             tests.append(key.ne_missing(self.record_type) & (key.str.len_bytes() <= 3))
         beside_key = [at for at in self._text_columns if body.key < at < width][:1]
         tests += [pl.col(f"c{at}").str.contains(keywords.TOTAL) for at in beside_key]
@@ -94,6 +99,18 @@ class Judge:
         is_comment = row.text.startswith(("#", "//")) and not self._hashes_are_data and agree <= clash
         return "comment" if is_comment and (clash or not self.fits(row) or len(row.filled) == 1) else None
 
+    def is_trailer(self, row: Row) -> bool:
+        return self.is_trailer_record(row) or is_trailer(row, self.record_type)
+
+    def is_trailer_record(self, row: Row) -> bool:
+        """`TRL,4`, or `99,4` below longer records that are all of one type."""
+        if is_tagged(row, self.record_type):
+            return True
+        if not self.record_type or not is_type(self.record_type) or row.label == self.record_type:
+            return False
+        is_only_figures = all(row.looks[at] in FIGURES for at in row.filled[1:])
+        return bool(is_trailer_type(row.label)) and is_only_figures and len(row.cells) < self.table.widths.start
+
     def fits(self, row: Row) -> bool:
         spills = any(row.cells[self.table.width :])
         return not row.fault and len(row.cells) in self.table.widths and not spills
@@ -109,7 +126,7 @@ class Judge:
 
     def is_data(self, row: Row, after_gap: bool) -> bool:
         """Whether the row is data whatever follows it."""
-        if not self.fits(row) or is_trailer(row, self.record_type) or self.is_cut_short(row):
+        if not self.fits(row) or self.is_trailer(row) or self.is_cut_short(row):
             return False
         agree, clash = self.body.agreement(row)
         sparse = self.body.is_sparse(row)

@@ -11,11 +11,11 @@ from dropload.feeds import Settings
 from dropload.formats.dialect import SEP_LINE
 from dropload.formats.rows import Row
 from dropload.layout.body import Body
+from dropload.layout.envelope import Envelope, find_envelope, is_trailer_type
 from dropload.layout.header import header_around, joined
 from dropload.layout.keywords import is_leader
 from dropload.layout.known import known_start, recipe_for
 from dropload.layout.labels import label_above
-from dropload.layout.record_types import is_trailer_type
 from dropload.layout.sections import find_sections, is_heading
 from dropload.layout.start import Start, find_start
 from dropload.layout.widths import aligned, row_widths, with_learnt_widths
@@ -41,6 +41,8 @@ class Table:
     known: Recipe | None = None  # how its feed has read it before
     others: Sequence[Recipe] = ()  # the feed's other tables, whose headers end this one
     is_tagged: bool = False  # each line says what it is, so nothing is taken for a footer
+    envelope: Envelope | None = None  # around its records, which are all of one type
+    trailer_lines: Sequence[int] = ()  # where batches end, if it is one of several record types
 
     @property
     def label(self) -> Row | None:
@@ -63,12 +65,35 @@ def find_table(sample: list[Row], settings: Settings, is_first: bool, recipes: S
     if (count := len(rows[len(rows) // 2].cells)) > limits.COLUMNS:
         raise Held(f"The table has {count:,} columns, past the limit of {limits.COLUMNS:,}.")
     starts_here = is_first and settings.skip_lines is not None
-    header, start = _header(sample, rows, settings, starts_here)
     is_pinned = starts_here or settings.header_rows is not None
+    if (not is_pinned or settings.header_rows == 0) and (enveloped := _in_envelope(sample, settings, recipes)):
+        return enveloped
+    header, start = _header(sample, rows, settings, starts_here)
     if not is_pinned and (hinted := known_start(rows, header, start, recipes, bool(settings.table_number))):
         start = hinted
         header = header_around(sample[sample.index(start.row) :], 0, start.body) if start.is_header else []
     return table_at(sample, header, start, settings, recipes)
+
+
+def _in_envelope(sample: list[Row], settings: Settings, recipes: Sequence[Recipe]) -> Table | None:
+    """Records of one type under a header record, which is no row of column names."""
+    envelope = find_envelope(sample)
+    if envelope is None or not envelope.headers or len(envelope.detail_types) != 1:
+        return None
+    first = envelope.details[0]
+    if any(_names_the_columns(header, first) for header in envelope.headers.values()):
+        return None
+    above = [row for row in sample if envelope.first_line <= row.line < first.line and row.filled]
+    if not all(map(envelope.is_header, above)):
+        return None
+    start = Start(first, False, Body.of(envelope.details), "its records stand under a header record")
+    rows = [row for row in sample if row.line < first.line or not (envelope.is_header(row) or envelope.is_trailer(row))]
+    return replace(table_at(rows, [], start, settings, recipes), envelope=envelope)
+
+
+def _names_the_columns(header: Row, first: Row) -> bool:
+    """`H,sku,qty` above `D,K-11,4`."""
+    return not header.has_figures and len(header.filled) >= len(first.filled)
 
 
 def table_at(

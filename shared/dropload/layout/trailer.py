@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dropload.errors import Held, quoted
 from dropload.formats.rows import Row
-from dropload.layout.sums import Sums
+from dropload.layout.sums import Mark, Sums
 from dropload.spelling.numbers import COMPACT_DATE
 
 TAG = r"(?i)^(?:trl|trlr|trailer|ftr|footer|eof)$"
@@ -38,10 +38,20 @@ class Arrived(NamedTuple):
 
     sums: Sums
     rejected: int
+    mark: Mark | None = None  # its rows and their sums at some line; without one, at its end
 
     @property
     def rows(self) -> int:
-        return self.sums.rows + self.rejected
+        return (self.mark.rows if self.mark else self.sums.rows) + self.rejected
+
+    @property
+    def totals(self) -> list[float]:
+        return (self.mark or self.sums.now()).sums
+
+    def since(self, earlier: Arrived) -> Arrived:
+        rejected = self.rejected - earlier.rejected
+        totals = [now - then for now, then in zip(self.totals, earlier.totals, strict=True)]
+        return Arrived(self.sums, rejected, Mark(self.rows - earlier.rows - rejected, totals))
 
 
 def is_trailer(row: Row, record_type: str | None) -> bool:
@@ -49,8 +59,10 @@ def is_trailer(row: Row, record_type: str | None) -> bool:
     return is_tagged(row, record_type) or any(pattern.search(_text(row)) for pattern in _COUNTS)
 
 
-def check_trailer(row: Row, tagged: bool, tables: Sequence[Arrived], other_lines: list[int]) -> str | None:
-    """What the trailer confirms, if anything. It may count all the tables' rows, or one table's.
+def check_trailer(
+    row: Row, tagged: bool, tables: Sequence[Arrived], other_lines: list[int], other_counts: Sequence[int] = ()
+) -> str | None:
+    """What the trailer confirms, if anything. It counts all the tables' rows, or is one of `other_counts`.
 
     `other_lines` are numbers of lines that its count may include.
     """
@@ -62,7 +74,7 @@ def check_trailer(row: Row, tagged: bool, tables: Sequence[Arrived], other_lines
     arrived = sum(table.rows for table in tables)
     other_lines = [] if _BY_A_DATABASE.search(text) else other_lines
     allowed = {arrived + sum(extra) for extra in product(*((0, lines) for lines in other_lines))}
-    allowed.update(table.rows for table in tables)
+    allowed.update(other_counts)
     if declared and not allowed.intersection(declared):
         raise _mismatch(row, f"declares a record count of {declared[0]:,}, but {arrived:,} rows arrived")
 
@@ -71,7 +83,7 @@ def check_trailer(row: Row, tagged: bool, tables: Sequence[Arrived], other_lines
     ]
     figures = [figure for amount in amounts for table in tables if (figure := table.sums.figure(amount.rstrip(",;")))]
     can_be_summed = figures and not any(table.rejected for table in tables)  # a rejected row's amount is unknown
-    totals = [total for table in tables for total in table.sums.now().sums] if can_be_summed else []
+    totals = _totals(tables) if can_be_summed else []
     # Mainframes write sums in cents, with no decimal mark.
     if totals and not any(
         abs(f.value - t * scale) < 0.51 * 10.0**-f.scale + abs(t) * 1e-11
@@ -80,8 +92,15 @@ def check_trailer(row: Row, tagged: bool, tables: Sequence[Arrived], other_lines
         for scale in (1, 100)
     ):
         raise _mismatch(row, f"declares a sum of {quoted(amounts[0])}, but no column adds up to it")
-    confirmed = ["record count"] * bool(declared) + ["sum"] * bool(totals)
+    confirmed = [name for name, is_checked in (("record count", declared), ("sum", totals)) if is_checked]
     return f"trailer on line {row.line}: the rows bear out its {' and '.join(confirmed)}" if confirmed else None
+
+
+def _totals(tables: Sequence[Arrived]) -> list[float]:
+    """Of each column, and of the tables' last columns together, which is where amounts stand as a rule."""
+    each = [table.totals for table in tables if table.totals]
+    together = [sum(totals[-1] for totals in each)] if each else []
+    return [*together, *(total for totals in each for total in totals)]
 
 
 def is_tagged(row: Row, record_type: str | None) -> bool:

@@ -6,6 +6,7 @@ section heading or a reject. If nothing follows, it may be a footer.
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from heapq import merge
@@ -15,6 +16,7 @@ import polars as pl
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
+from dropload.layout.batches import BatchEnd, check_batches
 from dropload.layout.ending import Doubt, is_damaged, last_roles, next_table, truncation
 from dropload.layout.labels import is_label, label_text
 from dropload.layout.roles import Judge
@@ -22,7 +24,7 @@ from dropload.layout.sections import is_heading
 from dropload.layout.skips import Skips
 from dropload.layout.sums import Summing, Sums
 from dropload.layout.table import Table
-from dropload.layout.trailer import Arrived, check_trailer, is_tagged, is_trailer
+from dropload.layout.trailer import Arrived, check_trailer
 from dropload.rejects import Reject, Rejects
 
 SECTION = "_section"
@@ -55,6 +57,12 @@ class Walk:
         self.last_line = table.body_line - 1
         self.next_table_line: int | None = None
         self.incomplete: Held | None = None
+        self._footer: list[Row] = []
+        self._mismatch: Held | None = None  # of a trailer in the footer
+        self._header_lines = [row.line for row in table.above if table.envelope and table.envelope.is_header(row)]
+        self._batch_ends: list[BatchEnd] = []
+        self._trailer_lines = deque(table.trailer_lines)
+        self.at_trailers: list[Arrived] = []  # for each of the table's `trailer_lines`
 
     @property
     def rows(self) -> int:
@@ -108,14 +116,40 @@ class Walk:
             if place > passed:
                 following = rows_of(plain[passed : min(place, passed + _ROWS_AHEAD)]) if self._doubts else []
                 self._settle_doubts(following)
+                self._pass_trailers_among(plain[LINE], place)
                 self._sums.advance(passed := place)
             if row:
+                self._pass_trailers_above(row.line)
                 self._take(row)
         self.last_line = max([self.last_line, *plain[LAST_LINE].tail(1), *(row.last_line for row in rows[-1:])])
 
+    def _pass_trailers_among(self, lines: pl.Series, end: int) -> None:
+        """Note what has arrived at each trailer that stands above one of the first `end` plain rows."""
+        while self._trailer_lines and self._trailer_lines[0] < lines[end - 1]:
+            self._sums.advance(lines.search_sorted(self._trailer_lines.popleft()))
+            self.at_trailers.append(self._arrived_so_far())
+
+    def _pass_trailers_above(self, line: float) -> None:
+        while self._trailer_lines and self._trailer_lines[0] < line:
+            self._trailer_lines.popleft()
+            self.at_trailers.append(self._arrived_so_far())
+
+    def _arrived_so_far(self) -> Arrived:
+        return Arrived(self._sums, self.rejects.count, self._sums.now())
+
     def _take(self, row: Row) -> None:
+        envelope = self._table.envelope
         if self._table.is_tagged:
             self._take_tagged(row)
+        elif envelope and envelope.is_trailer(row):
+            self._settle_last_doubts()
+            self._batch_ends.append(BatchEnd(row, [self._arrived_so_far()]))
+            self._skip(row, "trailer")
+        elif envelope and envelope.is_header(row):
+            self._header_lines.append(row.line)
+            self._skip(row, "title")
+        elif envelope and row.cell(0) in envelope.headers:
+            self._reject(row, "a header record that says something else than the first")
         elif self._judge.opens_table(row, self._after_gap):
             self._look_for_next_table()
             self._doubts.append(Doubt(row, self._after_gap))
@@ -165,7 +199,7 @@ class Walk:
     def _is_total(self, row: Row) -> bool:
         """Skip or reject a total. One that is possibly data is left to the other rules."""
         claim = self._judge.total_label(row) if self._settings.totals == "check" else None
-        if not claim or is_trailer(row, self._judge.record_type) or (row.fault or "").startswith("a stray"):
+        if not claim or self._judge.is_trailer(row) or (row.fault or "").startswith("a stray"):
             return False
         if not self._judge.fits(row) and not row.fault and claim == "possible":
             return False
@@ -227,8 +261,19 @@ class Walk:
         return is_nearer_to_header and row.filled[0] <= header.filled[0] and not is_first_line
 
     def _close(self) -> None:
-        """Settle the rows after the last data row."""
-        footer = []
+        self._settle_last_doubts()
+        self._pass_trailers_above(math.inf)
+        self._check_batches()
+        self._mismatch = self._check_footer([self])
+        self.incomplete = self.incomplete or self._mismatch
+        for row in self._early_totals:
+            if self._sums.matches(row, least_rows=1)[0]:
+                self._skip(row, "total")
+            else:
+                self._reject(row, "a total that the rows below it do not add up to")
+
+    def _settle_last_doubts(self) -> None:
+        """Those after the last data row of the table, or of a batch."""
         for row, role in last_roles(self._doubts, self._judge, self._has_lone_rows):
             if role == "data":
                 self._accept(row)
@@ -237,26 +282,44 @@ class Walk:
                 self.incomplete = self.incomplete or truncation(row, self._doubts[-1].row, self._judge)
             else:
                 self._skip(row, role)
-                footer.append(row)
-        self._check_trailers(footer)
-        for row in self._early_totals:
-            if self._sums.matches(row, least_rows=1)[0]:
-                self._skip(row, "total")
-            else:
-                self._reject(row, "a total that the rows below it do not add up to")
+                self._footer.append(row)
         self._clear_doubts()
 
-    def _check_trailers(self, footer: list[Row]) -> None:
-        table = self._table
-        titles = sum(bool(row.filled) for row in table.above) - len(table.header)
-        lines = [len(table.header), titles, min(len(footer), 1), max(len(footer) - 1, 0), min(titles, 1) * (titles > 1)]
-        for row in footer:
+    def _check_batches(self) -> None:
+        if not self._batch_ends:
+            return
+        [last] = self._batch_ends[-1].arrived
+        has_rows_after = self.rows > last.rows - last.rejected
+        try:
+            self.evidence += check_batches(self._batch_ends, self._header_lines, has_rows_after)
+        except Held as held:
+            self.incomplete = self.incomplete or held
+
+    def count_in(self, above: Sequence[Walk]) -> None:
+        """A trailer that this table's rows belie may count those of the tables above it too."""
+        is_only_fault = self._mismatch is not None and self.incomplete is self._mismatch
+        if above and is_only_fault and self._check_footer([*above, self]) is None:
+            self.incomplete = self._mismatch = None
+
+    def _check_footer(self, walks: Sequence[Walk]) -> Held | None:
+        """Against the rows of all these tables. A count may include their headers, their titles and the footer."""
+        headers = sum(len(walk._table.header) for walk in walks)
+        titles = sum(bool(row.filled) for walk in walks for row in walk._own_top) - headers
+        lines = [headers, *_first_and_others(titles), *_first_and_others(len(self._footer))]
+        evidence = []
+        for row in self._footer:
             try:
-                confirmed = check_trailer(row, is_tagged(row, self.record_type), [self.arrived], lines)
+                confirmed = check_trailer(row, self._judge.is_trailer_record(row), [w.arrived for w in walks], lines)
             except Held as held:
-                self.incomplete = self.incomplete or held
-            else:
-                self.evidence += [confirmed] if confirmed else []
+                return held
+            if confirmed:
+                evidence.append(confirmed)
+        self.evidence += evidence
+        return None
+
+    @property
+    def _own_top(self) -> list[Row]:
+        return [row for row in self._table.above if row.line >= self._table.first_line]
 
     def _clear_doubts(self) -> None:
         for row, reason in self._noise:
@@ -290,6 +353,11 @@ class Walk:
 
     def _reject(self, row: Row, reason: str) -> None:
         self.rejects.add(Reject(row.line, reason, row.text, row.last_line, self._sheet))
+
+
+def _first_and_others(lines: int) -> tuple[int, int]:
+    first = min(lines, 1)
+    return first, lines - first
 
 
 def _blank_runs_as_one(rows: pl.DataFrame) -> pl.DataFrame:

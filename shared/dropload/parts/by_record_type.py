@@ -1,4 +1,4 @@
-"""A table for each record type. Each child row gets its parent's key, and the trailer is checked against them all."""
+"""A table for each record type. Each child row gets its parent's key, and each trailer is checked against them all."""
 
 from __future__ import annotations
 
@@ -12,21 +12,22 @@ from dropload.errors import Held
 from dropload.formats.ragged import FAULT, SpooledSheet, ragged_rows
 from dropload.formats.rows import LINE, WIDTH, Row, Sheet, with_null_values
 from dropload.formats.typed_fixed import TypedFixedSheet
+from dropload.layout.batches import BatchEnd, check_batches
 from dropload.layout.body import Body
+from dropload.layout.envelope import TYPE, is_trailer_type
 from dropload.layout.keywords import NOTE
 from dropload.layout.parents import Parent
-from dropload.layout.record_types import TYPE, RecordTypes, is_trailer_type
+from dropload.layout.record_types import RecordTypes
 from dropload.layout.start import Start
 from dropload.layout.table import table_at
-from dropload.layout.trailer import check_trailer
 from dropload.names import snake_case
 from dropload.parts.footer import Footer
-from dropload.parts.sorting import IS_EMPTY, OWNER, SKIP, Lane, Lanes
+from dropload.parts.sorting import IS_EMPTY, OWNER, SKIP, Lanes
 from dropload.parts.walked import Room, Tag, Walked, walk_table
 from dropload.recipe import Guide, Outline, Recipe
 
 _TYPE = pl.col("c0")
-_MOST_TRAILERS = 1000
+_MOST_TRAILERS = 100_000
 _FEWEST_CELLS = 2  # the type and one value
 _NO_KEY = ""  # of a parent that is damaged, so that its children do not take the key of the one before it
 
@@ -42,12 +43,15 @@ def walk_records(
     for frame in lanes.frames():
         lanes.add(sorter.sorted(frame))
     tables = []
+    trailer_lines = [row.line for row in sorter.trailers]
     for tag, lane in lanes.by_owner.items():
         spooled = SpooledSheet(sheet, lane.spool)
         if isinstance(sheet, TypedFixedSheet):
             spooled.dialect = sheet.dialect_of(tag)
-        tables.append(_walk(spooled, _tag(tag, types, known.get(tag)), known.get(tag), lane, types, guide, room))
-    _check_trailers(sorter.trailers, tables, has_header=types.header is not None)
+        own_tag = _tag(tag, types, known.get(tag))
+        tables.append(_walk(spooled, own_tag, known.get(tag), types, trailer_lines, guide, room))
+        tables[-1].walk.skips.absorb(lane.skips)
+    _check_trailers(sorter.trailers, sorter.header_lines, tables)
     return tables
 
 
@@ -60,21 +64,26 @@ class _Sorter:
         self._usual_widths = {
             parent: Body([row for row in sample if row.cell(0) == parent.type]).width for parent in self._last_keys
         }
+        self._trailer_types = set(types.envelope.trailer_types)
         self.trailers: list[Row] = []
+        self.header_lines: list[int] = []
+        self._seen: set[str] = set()
 
     def sorted(self, frame: pl.DataFrame) -> pl.DataFrame:
         is_record = _TYPE.str.contains(TYPE).fill_null(False)
-        tags = frame.filter(is_record)["c0"].unique()
-        trailer_types = [tag for tag in tags if is_trailer_type(tag) and tag not in self._details]
-        is_trailer = _TYPE.is_in(trailer_types).fill_null(False)
+        self._learn_trailer_types(frame.filter(is_record))
+        is_trailer = _TYPE.is_in(list(self._trailer_types)).fill_null(False)
         self.trailers += ragged_rows(frame.filter(is_trailer).head(_MOST_TRAILERS + 1))
         if len(self.trailers) > _MOST_TRAILERS:
             raise Held(f"The lines from {self.trailers[0].line} on start like trailers, but are too many for that.")
-        header = self._types.header
+        envelope = self._types.envelope
+        headers = ragged_rows(frame.filter(_TYPE.is_in(list(envelope.headers))))
+        header_lines = [row.line for row in headers if envelope.is_header(row)]
+        self.header_lines += header_lines
         skip = (
             pl.when(IS_EMPTY)
             .then(pl.lit("empty"))
-            .when(pl.col(LINE) == (header.line if header else 0))
+            .when((pl.col(LINE) < envelope.first_line) | pl.col(LINE).is_in(header_lines))
             .then(pl.lit("title"))
             .when(is_trailer)
             .then(pl.lit("trailer"))
@@ -90,6 +99,16 @@ class _Sorter:
         frame = frame.with_columns(pl.when(is_row).then(owner).alias(OWNER), pl.coalesce(FAULT, stray))
         self._last_owner = next(iter(frame[OWNER].drop_nulls().tail(1)), self._last_owner)
         return self._with_parent_keys(frame) if self._last_keys else frame
+
+    def _learn_trailer_types(self, records: pl.DataFrame) -> None:
+        """After the sample, a trailer is known by its type's name, or by its shape and by being last."""
+        new_types = set(records["c0"].unique()) - self._details - self._trailer_types
+        last_types = {row.cells[0] for row in ragged_rows(records.tail(1)) if self._types.envelope.is_trailer(row)}
+        for tag in new_types:
+            is_lone_last = tag in last_types and (records["c0"] == tag).sum() == 1 and tag not in self._seen
+            if is_trailer_type(tag) or is_lone_last:
+                self._trailer_types.add(tag)
+        self._seen |= new_types
 
     def _with_parent_keys(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The key takes the place of the child's type, which its table no longer needs."""
@@ -124,7 +143,13 @@ def _tag(record_type: str, types: RecordTypes, known: Recipe | None) -> Tag:
 
 
 def _walk(
-    sheet: SpooledSheet, tag: Tag, known: Recipe | None, lane: Lane, types: RecordTypes, guide: Guide, room: Room
+    sheet: SpooledSheet,
+    tag: Tag,
+    known: Recipe | None,
+    types: RecordTypes,
+    trailer_lines: Sequence[int],
+    guide: Guide,
+    room: Room,
 ) -> Walked:
     rows = sheet.sample(1)
     sound = [row for row in rows if not row.fault] or rows
@@ -138,37 +163,26 @@ def _walk(
     rows = with_null_values(rows, settings.null_values) or [Row(1, 1, [""] * width, "")]
     body = Body([row for row in rows if not row.fault and len(row.cells) == width] or rows)
     table = table_at(rows, [], Start(rows[0], False, body, f"its lines start with {tag.record_type!r}"), settings)
-    table = replace(table, is_tagged=True, known=known)
+    table = replace(table, is_tagged=True, known=known, trailer_lines=trailer_lines)
     walked = walk_table(sheet, table, settings, rows, partial(sheet.blocks, 1, table.width), room)
     walked.tag = tag
     if types.is_padded:  # the empty cells at the end are not its own
         last_used = max((at for at in walked.places if walked.tallies[f"c{at}"].cells), default=0)
         walked.places = [at for at in walked.places if at <= last_used or at < known_width]
-    walked.walk.skips.absorb(lane.skips)
     return walked
 
 
-def _check_trailers(trailers: Sequence[Row], tables: Sequence[Walked], has_header: bool) -> None:
+def _check_trailers(trailers: Sequence[Row], header_lines: Sequence[int], tables: Sequence[Walked]) -> None:
     """A mismatch holds every table, so that none loads from a file that lacks lines."""
-    arrived = [walked.walk.arrived for walked in tables]
+    ends = [BatchEnd(row, [walked.walk.at_trailers[at] for walked in tables]) for at, row in enumerate(trailers)]
     last_data_line = max(walked.walk.last_data_line or 0 for walked in tables)
+    has_rows_after = bool(trailers) and trailers[-1].line < last_data_line
     incomplete = next(filter(None, (walked.walk.incomplete for walked in tables)), None)
     evidence: list[str] = []
-    for trailer in trailers:
-        is_repeated = sum(other.label == trailer.label for other in trailers) > 1
-        if trailer.line < last_data_line or is_repeated:
-            message = (
-                f"The trailer on line {trailer.line} is not the file's one last record. "
-                "Set check_complete = false to skip such lines."
-            )
-            incomplete = incomplete or Held(message, "check_complete")
-            continue
-        try:
-            confirmed = check_trailer(trailer, True, arrived, [int(has_header), len(trailers)])
-        except Held as held:
-            incomplete = incomplete or held
-        else:
-            evidence += [confirmed] if confirmed else []
+    try:
+        evidence = check_batches(ends, header_lines, has_rows_after)
+    except Held as held:
+        incomplete = incomplete or held
     for walked in tables:
         walked.walk.incomplete = incomplete
         walked.walk.evidence += evidence
