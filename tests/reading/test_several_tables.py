@@ -162,8 +162,13 @@ def beside(*tables):
         (table("Trades", 3) + "Total,,12,33.75", table("Fees", 2) + "Total,,3.00", [3, 2]),
         (table("Trades", 3, False), table("Dividends", 3, False), [3, 3]),
         ("Region,Sales\nNorth,4\nSouth,7", "Product,Units\nNut,3\nBolt,9", [2, 2]),
+        ("sku,qty\nK-1,4\nK-2,7", "store_no,staff\n11,3\n12,9", [2, 2]),
+        ("Stock\nsku,qty\nK-1,4\nK-2,7\nK-3,1", "Rates\nday,rate\n2027-01-14,1.5\n2027-01-15,1.7", [3, 2]),
+        ("sku,qty\nK-1,4\nK-2,7", "day,rate\n2027-01-14,1.5\n2027-01-15,1.7\n2027-01-16,1.6", [2, 3]),
+        (table("Fees", 6, False), table("Trades", 3, False), [6, 3]),
     ],
-    ids=["heights", "long", "titles", "right lower", "left lower", "totals", "same key", "own keys"],
+    ids=["heights", "long", "titles", "right lower", "left lower", "totals", "same key", "own keys"]
+    + ["codes", "dated, with a label", "dated and longer", "dated, with words"],
 )
 def test_tables_side_by_side(left, right, rows, as_workbook):
     text = beside(left, right)
@@ -187,10 +192,21 @@ def test_a_band_between_wider_tables():
         "Region,Q1,Q2,,Q3,Q4\nNorth,1,2,,3,4\nSouth,5,6,,7,8\nEast,5,6,,,\nWest,1,1,,,\n",
         "id,name,,city,amount\n1,Ada,,Leeds,4.50\n2,Bo,,York,2.25\n3,Cy,,,\n",
         ",2026,,,2027,\nRegion,Units,Value,,Units,Value\nNorth,1,2.5,,3,4.5\nSouth,5,6.5,,7,8.5\n",
+        "order_no,amount,,ship_date,freight\n1,3.50,,2027-01-14,4.90\n2,4.50,,2027-01-15,5.90\n3,1.00,,,\n4,2.00,,,\n",
+        "id,name,qty,,city,amount\n1,Ada,3,,Ayr,1.50\n2,Bo,4,,Ely,7.25\n3,Cy,9,,Rye,3.10\n",
+        "id,name,qty,,city,amount\n1,Ada,3,,Ayr,1.50\n2,Bo,4,,Ely,7.25\n3,Cy,9,,,\n",
+        "name,qty,,city,amount\n" + "".join(f"Ann {c},3,,Port {c},1.50\n" for c in "ABCDEFGHIJKLMNOP"),
     ],
 )
 def test_a_spacer_column_parts_nothing(text):
     assert len(parts_of(text)) == 1
+
+
+def test_parting_sides_gets_a_remark(read):
+    text = beside(table("Trades", 30, False), table("Fees", 2, False))
+    assert "header_rows = 1" in read(text).profile.remarks[0]
+    together = read(text, header_rows=1)
+    assert (together.frame.width, list(together.profile.remarks)) == (7, [])
 
 
 def test_read_counts_tables_side_by_side(read):
