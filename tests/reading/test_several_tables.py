@@ -62,6 +62,29 @@ def test_each_table_has_its_own_total():
     assert_every_line_is_accounted_for(parts, text)
 
 
+@pytest.mark.parametrize("note", ["No data", "Keine Daten vorhanden", "Ei tietoja", "Aucune donnée,,,", "-- none --"])
+@pytest.mark.parametrize("place", ["alone", "first", "last", "middle"])
+@pytest.mark.parametrize("is_known", [False, True])
+def test_a_line_of_words_under_a_header_is_a_note_in_an_empty_table(note, place, is_known):
+    def text(dividends):
+        above = [table("Trades", 4)] if place in ("last", "middle") else []
+        below = [table("Fees", 3)] if place in ("first", "middle") else []
+        return "\n".join([*above, dividends, *below])
+
+    empty = text(f"{table('Dividends', 0)}{note}\n")
+    parts = parts_of(empty, after=[text(table("Dividends", 3))] if is_known else [])
+    rows = {part.outline.name: part.rows for part in parts if part.rows}
+    assert rows == {name.lower(): count for name, count in (("Trades", 4), ("Fees", 3)) if name in empty}
+    assert not any(part.pieces[0].rejects.count for part in parts)
+    assert_every_line_is_accounted_for(parts, empty)
+
+
+@pytest.mark.parametrize(("line", "rows", "rejects"), [("Ada Lee,,", 1, 0), ("Ada 12.50", 0, 1)])
+def test_a_lone_line_that_may_be_a_row_is_no_note(line, rows, rejects):
+    [part] = parts_of(f"name,city,balance\n{line}\n")
+    assert (part.rows, part.pieces[0].rejects.count) == (rows, rejects)
+
+
 def test_two_tables_of_words():
     text = "name,city\nAda,Leeds\nBo,York\nCy,Hull\n\ncode,description\nred,Urgent\nblue,Can wait\ngrey,Done\n"
     assert shapes_of(parts_of(text)) == [("", "name,city", 3), ("", "code,description", 3)]

@@ -15,6 +15,7 @@ from dropload.layout.roles import Judge
 from dropload.spelling.looks import TEXT
 
 Role = Literal["data", "reject", "footer", "trailer"]
+_WIDE_TABLE = 4  # columns; a row of so many seldom has just one value
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,20 @@ def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> It
             role = "reject"
         in_footer = in_footer or role in ("footer", "trailer")
         yield row, role
+
+
+def is_empty_note(row: Row, judge: Judge) -> bool:
+    """Whether the only line under a header says that there are no rows, as `No data` does."""
+    table = judge.table
+    is_lone_words = len(row.filled) == 1 and not row.fault and not any(map(str.isdigit, row.label))
+    if not (is_lone_words and table.header and len(table.header[-1].filled) > 1):
+        return False
+    if keywords.says_nothing_is_there(row.label):
+        return True
+    if row.ends_file:
+        return False  # it may be the start of a row
+    # Padded with delimiters, `Ada Lee,,` may be a row that has only a name.
+    return not judge.fits(row) or (table.width >= _WIDE_TABLE and " " in row.label)
 
 
 def is_damaged(row: Row, judge: Judge, adjoins: bool) -> bool:

@@ -37,6 +37,10 @@ is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général| amo
 is_note = re.compile(NOTE).search
 is_report_phrase = re.compile(rf"(?i){_REPORT_PHRASE}|.*:$").match  # a note that could hardly be a value
 is_unit = re.compile(_UNIT).fullmatch
+says_nothing_is_there = re.compile(
+    r"(?i)\W*(?:(?:none|nil|nothing|empty|leer|néant|vide)\W*$"
+    r"|(?:no|nothing|keine?|nichts|aucune?|pas|sin|sem|nessuna?|nenhuma?|geen|ingen|inga|brak|нет) )"
+).match
 has_page_number = re.compile(r"(?i)\b(?:page|seite|página|pagina)[ :.]*[0-9]+").search
 
 

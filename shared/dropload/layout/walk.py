@@ -17,7 +17,8 @@ from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
 from dropload.layout.batches import BatchEnd, check_batches
-from dropload.layout.ending import Doubt, is_damaged, last_roles, next_table, truncation
+from dropload.layout.ending import Doubt, is_damaged, is_empty_note, last_roles, next_table, truncation
+from dropload.layout.keywords import is_note
 from dropload.layout.labels import is_label, label_text
 from dropload.layout.roles import Judge
 from dropload.layout.sections import is_heading
@@ -67,6 +68,10 @@ class Walk:
     @property
     def rows(self) -> int:
         return self._sums.rows
+
+    @property
+    def _is_untouched(self) -> bool:
+        return not (self.rows or self.rejects.count or self._doubts)
 
     @property
     def has_used_sums(self) -> bool:
@@ -162,6 +167,9 @@ class Walk:
                 self._noise.append((row, reason))
             else:
                 self._skip(row, reason)
+        elif self._is_untouched and is_empty_note(row, self._judge):
+            self._doubts.append(Doubt(row, self._after_gap))  # a note if no row follows
+            self._after_gap = True
         elif self._is_total(row):
             self._sums.mark()
             self._after_gap = True
@@ -274,6 +282,8 @@ class Walk:
 
     def _settle_last_doubts(self) -> None:
         """Those after the last data row of the table, or of a batch."""
+        if self._is_only_a_note():
+            self._skip(self._doubts.pop(0).row, "notes")
         for row, role in last_roles(self._doubts, self._judge, self._has_lone_rows):
             if role == "data":
                 self._accept(row)
@@ -284,6 +294,13 @@ class Walk:
                 self._skip(row, role)
                 self._footer.append(row)
         self._clear_doubts()
+
+    def _is_only_a_note(self) -> bool:
+        if self.rows or self.rejects.count or not self._doubts:
+            return False
+        first, *others = (doubt.row for doubt in self._doubts)
+        has_only_a_footer = all(is_note(row.label) or self._judge.is_trailer(row) for row in others)
+        return has_only_a_footer and is_empty_note(first, self._judge)
 
     def _check_batches(self) -> None:
         if not self._batch_ends:
