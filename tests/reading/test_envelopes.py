@@ -60,7 +60,7 @@ def test_a_day_with_no_records_of_the_one_type():
     assert (part.outline, part.rows) == (parts_of(before)[0].outline, 0)
 
 
-@pytest.mark.parametrize("text", ["DE,Ada,4\nUS,Bo,5\nUS,Cy,6\nFR,,7\n", "DE,Ada,\n" + "US,Bo,5\n" * 500])
+@pytest.mark.parametrize("text", ["DE,Ada,4\nUS,Bo,5\nUS,Cy,6\nFR,,7\n", "DE,,4\n" + "US,Bo,5\n" * 500])
 def test_codes_that_come_once_are_no_envelope(text):
     assert [part.rows for part in parts_of(text)] == [len(text.splitlines())]
 

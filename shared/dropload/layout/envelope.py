@@ -11,7 +11,7 @@ from statistics import median
 
 from dropload import limits
 from dropload.formats.rows import Row
-from dropload.spelling.looks import DATE, FIGURES, look_of
+from dropload.spelling.looks import DATE, FIGURES, TEXT, look_of
 from dropload.spelling.numbers import COMPACT_DATE
 
 TYPE = r"^(?:[A-Z0-9]{1,4}|[A-Z]{1,8}[0-9]{0,2})$"
@@ -178,14 +178,19 @@ def _is_header(
     if not (may_have_trailer and first.has_figures):
         return False
     # The trailer is beyond the sample. A workbook pads every row, so there the cells must be of other kinds.
-    end = first.filled[-1] + 1
-    has_other_kinds = all(row.looks[:end] != first.looks[:end] for row in details)
+    has_other_kinds = any(_is_a_figure_among_words(first, at, details) for at in first.filled[1:])
     return _has_another_width(first, details) or (_is_shorter(first, details) and has_other_kinds)
 
 
 def _is_outside_the_series(tag: str, below: Collection[str]) -> bool:
     """`KOPF` above `10` and `20`."""
     return not tag.isdigit() and all(other.isdigit() for other in below)
+
+
+def _is_a_figure_among_words(first: Row, at: int, details: Sequence[Row]) -> bool:
+    """Or a word among figures."""
+    is_word = first.look(at) == TEXT
+    return all(row.cell(at) and (row.look(at) == TEXT) != is_word for row in details)
 
 
 def _has_another_width(first: Row, details: Sequence[Row]) -> bool:
