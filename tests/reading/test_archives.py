@@ -114,6 +114,10 @@ def test_clutter_is_passed_over_in_silence():
         ("logo", b"\x89PNG\r\n"),
         ("letter.docx", zipped({"word/document.xml": "x", "other": "x"})),
         ("blank.csv", b"\n\n"),
+        ("orders.ctl", b"orders.csv|2|2027-03-01\n"),
+        ("batch.done", b"OK"),
+        ("orders.csv.cnt", b"2\n"),
+        ("orders.aud", b"rows=2;sum=6.50"),
     ],
 )
 def test_paperwork_is_left_out_with_a_remark(name, data):
@@ -122,9 +126,14 @@ def test_paperwork_is_left_out_with_a_remark(name, data):
     assert name in scan.remarks[0]
 
 
-@pytest.mark.parametrize("name", ["licenses.csv", "delivery_notes.txt", "notice_periods.txt"])
+@pytest.mark.parametrize("name", ["licenses.csv", "delivery_notes.txt", "notice_periods.txt", "stores.ctl"])
 def test_a_table_with_a_name_like_paperwork_is_read(name):
     assert sheets(scanned(zipped({name: ORDERS, "stores.csv": STORES}))) == [name, "stores.csv"]
+
+
+def test_a_table_with_no_rows_is_no_control_file():
+    files = {"orders.csv": b"id,amount\n", "orders.xlsx": BOOK, "fees.txt": b"day,fee\n"}
+    assert {"orders.csv", "fees.txt"} < set(sheets(scanned(zipped(files))))
 
 
 def test_an_archive_of_paperwork_is_held(read):

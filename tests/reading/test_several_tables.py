@@ -282,3 +282,34 @@ def test_footer_lines_below_tables_side_by_side():
 def test_rows_like_a_small_table_on_top_are_no_page_titles():
     text = "\n".join([table("Fees", 2), table("Trades", 500), table("Fees", 30)])
     assert shapes_of(parts_of(text)) == [shape("Fees", 32), shape("Trades", 500)]
+
+
+def book_with(name, text):
+    sheets = {"Umsatz": table("Trades", 8, label=False), name: text}
+    return xlsx(**{name: [line.split(",") for line in text.splitlines()] for name, text in sheets.items()})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Blatt2", "Nr,Hinweis\n1,Alle Beträge in Euro\n2,Stornos sind enthalten\n3,Angaben ohne Gewähr"),
+        ("Muuta", "Nro,Teksti\n1,Kaikki summat ovat euroina ja ilman veroa\n2,Luvut voivat vielä muuttua kuun lopussa"),
+        ("Kentät", "Kenttä,Tyyppi,Kuvaus\nDate,pvm,Päivä\nSymbol,teksti,Tunnus\nUnits,luku,Määrä\nPrice,luku,Hinta"),
+        ("Legende", "Feld,Typ,Beschreibung\nBelegnr,Zahl,Nummer des Belegs\nKunde,Text,Name des Kunden"),
+        ("Remarques", "No,Objet,Texte\n1,Devise,En euros\n2,Taxe,Hors taxe"),
+    ],
+)
+def test_notes_sheets_in_any_language(name, text):
+    assert [part.outline.name for part in parts_of(book_with(name, text))] == ["umsatz"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Countries", "code,name\nDE,Germany\nFR,France\nUK,United Kingdom of Great Britain"),
+        ("Products", "id,name\n1,Bolt with hex head\n2,Nut for the bolt\n3,Washer"),
+        ("Notas", "nota,data,valor\n1,2027-01-14,4.50\n2,2027-01-15,2.25"),
+    ],
+)
+def test_a_small_real_sheet_loads(name, text):
+    assert [part.outline.name for part in parts_of(book_with(name, text))] == ["umsatz", name.lower()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from dropload import limits
@@ -29,6 +29,8 @@ _MAY_BE_PAPERWORK = re.compile(
     r"|(manifest|meta(data)?|schema|datapackage)\.json",
     re.IGNORECASE,
 )
+_CONTROL_EXTENSIONS = ("ctl", "ctrl", "done", "ok", "flag")
+_TABLE_EXTENSIONS = ("csv", "tsv", "psv", "json", "jsonl", "ndjson", "parquet", "xls", "xlsx", "ods")
 
 
 def is_paperwork(name: str) -> bool:
@@ -38,6 +40,16 @@ def is_paperwork(name: str) -> bool:
 def may_be_paperwork(name: str) -> bool:
     """notes.txt is prose as a rule, but it can be a table of delivery notes."""
     return bool(_MAY_BE_PAPERWORK.fullmatch(_file_name(name)))
+
+
+def may_be_control_file(name: str, siblings: Iterable[str]) -> bool:
+    """x.ctl, or x.cnt and x.csv.cnt beside x.csv. It is one if it has a single line."""
+    stem, _, extension = name.lower().rpartition(".")
+    if not stem or extension in _TABLE_EXTENSIONS:
+        return False
+    lowered = [sibling.lower() for sibling in siblings]
+    is_companion = any(stem in (sibling, sibling.rpartition(".")[0]) for sibling in lowered)
+    return extension in _CONTROL_EXTENSIONS or is_companion
 
 
 def label_of(name: str, taken: Container[str]) -> str:
