@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from math import prod
 
 from dropload import limits
@@ -17,7 +18,7 @@ from dropload.formats.rows import UNREADABLE, Row
 from dropload.formats.splitter import splitter_for
 from dropload.recipe import Dialect
 from dropload.spelling import form_of
-from dropload.spelling.looks import FIGURES, TEXT, is_rule, look_of, shape_of
+from dropload.spelling.looks import FIGURES, TEXT, look_of, shape_of
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 
@@ -87,12 +88,12 @@ def _widths_still_hold(known: Dialect, lines: Sequence[str], best: Dialect | Non
         return False  # widths without gutters were set, and nothing can check them
     if best and best.delimiter in _USUAL and all(best.delimiter in line for line in lines[:_ROWS] if line.strip()):
         return False
-    rows = [row for row in cut_lines(lines[:_ROWS], 1, known) if row.filled and not is_rule(row.text)]
+    rows = [row for row in cut_lines(lines[:_ROWS], 1, known) if row.filled and not row.is_rule]
     cut = [row for row in rows if len(row.filled) > 1]
     if (
         best
         and best.widths
-        and len(cut) < sum(len(row.filled) > 1 and not is_rule(row.text) for row in cut_lines(lines[:_ROWS], 1, best))
+        and len(cut) < sum(len(row.filled) > 1 and not row.is_rule for row in cut_lines(lines[:_ROWS], 1, best))
     ):
         return False
     joins_cells = any("   " in cell for row in cut if row.has_figures for cell in row.cells)
@@ -121,7 +122,7 @@ def _refuse_too_many_columns(lines: Sequence[str]) -> None:
 def _delimiters(lines: Sequence[str]) -> list[tuple[str, float]]:
     """Candidates with the most that each can score, the likeliest first."""
     text = [line[:2000].rstrip("\r\n") for line in lines[:_ROWS] if not line.isspace()]
-    seen = Counter(character for line in text for character in set(line))
+    seen = Counter(chain.from_iterable(map(set, text)))
     marks = [c for c, _ in seen.most_common() if unicodedata.category(c)[0] in "PSZC" and c not in f'"\f{UNREADABLE}']
     runs = Counter(run for line in text[-20:] for run in set(_PUNCTUATION_RUN.findall(line)) if run.strip(";"))
     least = min(len(text), 2)
@@ -172,7 +173,7 @@ def _quotings(lines: Sequence[str], delimiter: str | None) -> Iterator[Dialect]:
 
 def _evidence(sample: list[Row], delimiter: str | None) -> dict[str, float]:
     """Each piece is a share, and the score is their product."""
-    rows = [row for row in sample if row.text.strip() and not is_rule(row.text)]
+    rows = [row for row in sample if row.text.strip() and not row.is_rule]
     widths = Counter(len(row.cells) for row in rows if len(row.filled) > 1 and not row.fault)
     if not widths:
         return {"sound quotes": (1 - sum(bool(row.fault) for row in rows) / max(len(rows), 1)) * 0.1}

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
 
 import polars as pl
 
 from dropload.recipe import Dialect
-from dropload.spelling.looks import BLANK, FIGURES, NO_VALUE, look_of
+from dropload.spelling.looks import BLANK, FIGURES, NO_VALUE, is_rule, look_of
 
 LINE, LAST_LINE, TEXT = "_line", "_last_line", "_text"
 WIDTH = "_width"  # how many cells a row has, in a frame of rows of several widths
 
 UNREADABLE = "\uffff"  # stands before what a format could not read: a byte, or a formula with no result
 UNCLOSED_QUOTE = "a quote is never closed"
+_FIGURES = frozenset(FIGURES)
 
 
 @dataclass(eq=False)
@@ -28,6 +29,10 @@ class Row:
     fault: str | None = None
     ends_file: bool = False  # with no line end after it
     null_values: Sequence[str] = ()  # the feed's own ways to write that there is no value
+    filled: list[int] = field(init=False, repr=False)  # the places of its cells that are not blank
+
+    def __post_init__(self) -> None:
+        self.filled = [index for index, cell in enumerate(self.cells) if cell]
 
     @cached_property
     def looks(self) -> str:
@@ -35,13 +40,14 @@ class Row:
             return "".join(NO_VALUE if cell and cell in self.null_values else look_of(cell) for cell in self.cells)
         return "".join(map(look_of, self.cells))
 
-    @cached_property
-    def filled(self) -> list[int]:
-        return [index for index, cell in enumerate(self.cells) if cell]
+    @property
+    def is_rule(self) -> bool:
+        """Most rows start with a letter or a digit, which spares them the pattern."""
+        return not self.text[:1].isalnum() and is_rule(self.text)
 
     @property
     def has_figures(self) -> bool:
-        return any(look in self.looks for look in FIGURES)
+        return not _FIGURES.isdisjoint(self.looks)
 
     @property
     def label(self) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from dropload.formats.rows import Row
 from dropload.layout.body import Body
 from dropload.layout.keywords import has_page_number, is_note, is_unit
-from dropload.spelling.looks import DATE, NUMBER, TEXT, is_rule
+from dropload.spelling.looks import DATE, NUMBER, TEXT
 
 _MOST_ROWS = 6
 
@@ -18,14 +18,14 @@ def header_around(rows: Sequence[Row], at: int, body: Body) -> list[Row]:
     header = [rows[at]]
     gap = False
     for row in reversed(rows[:at]):
-        if not row.filled or is_rule(row.text):
+        if not row.filled or row.is_rule:
             gap = gap or not row.filled
         elif len(header) < _MOST_ROWS and _joins_from_above(row, header, body, gap):
             header.insert(0, row)
         else:
             break
     for row in rows[at + 1 : at + _MOST_ROWS]:
-        if row.filled and not is_rule(row.text):
+        if row.filled and not row.is_rule:
             if not _joins_from_below(row, header, body):
                 break
             header.append(row)

@@ -22,7 +22,6 @@ from dropload.spelling.looks import (
     NUMBER,
     TEXT,
     YEAR,
-    is_rule,
     look_of,
     shape_of,
 )
@@ -79,7 +78,7 @@ class Judge:
         """Why the row is provably no data, wherever it stands."""
         if not row.filled:
             return None if row.fault else "empty"
-        if is_rule(row.text) and (len(self.body.used) > 1 or len(row.text) > 3):
+        if row.is_rule and (len(self.body.used) > 1 or len(row.text) > 3):
             return "rule"
         if self.body.typed and len(row.filled) > 1 and set(row.cells) <= {"", "-"}:
             return "rule"  # or a row of units that names none

@@ -6,7 +6,7 @@ from dropload import limits
 from dropload.formats.rows import Row
 from dropload.layout.body import Body
 from dropload.layout.keywords import has_page_number, is_note, is_total_label
-from dropload.spelling.looks import FIGURES, TEXT, is_rule, look_of
+from dropload.spelling.looks import FIGURES, TEXT, look_of
 
 
 def find_sections(sample: list[Row], header: list[Row], body_line: int, body: Body) -> tuple[bool, Row | None]:
@@ -14,7 +14,7 @@ def find_sections(sample: list[Row], header: list[Row], body_line: int, body: Bo
 
     One lone label may as well be a row with empty cells, or damage. It takes a pattern.
     """
-    rows = [row for row in sample if row.filled and not is_rule(row.text)]
+    rows = [row for row in sample if row.filled and not row.is_rule]
     titles = [row for row in rows if row.line < body_line and row not in header]
     inside = [at for at, row in enumerate(rows[:-1]) if row.line >= body_line and is_heading(row, body)]
     places = [

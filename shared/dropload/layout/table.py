@@ -20,7 +20,6 @@ from dropload.layout.sections import find_sections, is_heading
 from dropload.layout.start import Start, find_start
 from dropload.layout.widths import aligned, row_widths, with_learnt_widths
 from dropload.recipe import Recipe
-from dropload.spelling.looks import is_rule
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Table:
 
 def find_table(sample: list[Row], settings: Settings, is_first: bool, recipes: Sequence[Recipe] = ()) -> Table | None:
     """The first table in the sample, or None if it has no cells."""
-    rows = [row for row in sample if row.filled and not is_rule(row.text) and not SEP_LINE.fullmatch(row.text)]
+    rows = [row for row in sample if row.filled and not row.is_rule and not SEP_LINE.fullmatch(row.text)]
     if not rows:
         return None
     if (count := len(rows[len(rows) // 2].cells)) > limits.COLUMNS:
@@ -101,7 +100,7 @@ def table_at(
 ) -> Table:
     """The table with this header, and with the habits that the sample and its recipe show."""
     body, body_line = start.body, header[-1].last_line + 1 if header else start.row.line
-    below = [row for row in sample if row.line >= body_line and row.filled and not is_rule(row.text)]
+    below = [row for row in sample if row.line >= body_line and row.filled and not row.is_rule]
     names = [aligned(row, below, body) for row in header]
     width, widths = row_widths(names, below, body, settings.short_rows)
     known = recipe_for(joined(names, width), recipes)
