@@ -60,7 +60,9 @@ def test_a_day_with_no_records_of_the_one_type():
     assert (part.outline, part.rows) == (parts_of(before)[0].outline, 0)
 
 
-@pytest.mark.parametrize("text", ["DE,Ada,4\nUS,Bo,5\nUS,Cy,6\nFR,,7\n", "DE,,4\n" + "US,Bo,5\n" * 500])
+@pytest.mark.parametrize(
+    "text", ["DE,Ada,4\nUS,Bo,5\nUS,Cy,6\nFR,,7\n", "0,Ada,4\n1,Bo,5\n1,Cy,6\n9,Di,7\n", "DE,,4\n" + "US,Bo,5\n" * 500]
+)
 def test_codes_that_come_once_are_no_envelope(text):
     assert [part.rows for part in parts_of(text)] == [len(text.splitlines())]
 
@@ -135,6 +137,12 @@ def test_record_types_under_titles(titles):
     parts = parts_of(text)
     assert (shapes_of(parts), is_complete(parts)) == ([("10", 3, 2), ("20", 4, 4)], True)
     assert_every_line_is_accounted_for(parts, text)
+
+
+def test_a_header_and_a_trailer_in_words_around_several_types():
+    text = invoices([701, 702], "ENDE,6").replace("00,", "KOPF,").replace("10,", "RECH,").replace("20,", "POS,")
+    parts = parts_of(text)
+    assert (shapes_of(parts), is_complete(parts)) == ([("rech", 3, 2), ("pos", 4, 4)], True)
 
 
 def test_fixed_width_record_types_under_a_title():

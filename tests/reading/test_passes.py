@@ -30,7 +30,8 @@ FILES = {
     "small above": (depots(2) + "\n" + stock(), {}, [2, ROWS]),
     "joined around another": ("\n".join([stock(), depots(), stock(), depots(3)]), {}, [2 * ROWS, ROWS + 3]),
     "side by side": (
-        "".join(f"{a},,{b}\n" for a, b in zip(stock().splitlines(), depots().splitlines(), strict=True)),
+        "Stock,,,,,Depots,,\n"
+        + "".join(f"{a},,{b}\n" for a, b in zip(stock().splitlines(), depots().splitlines(), strict=True)),
         {},
         [ROWS, ROWS],
     ),

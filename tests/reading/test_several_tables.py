@@ -85,6 +85,12 @@ def test_a_lone_line_that_may_be_a_row_is_no_note(line, rows, rejects):
     assert (part.rows, part.pieces[0].rejects.count) == (rows, rejects)
 
 
+@pytest.mark.parametrize(("total", "rejects"), [("0.00", 0), ("4.50", 1)])
+def test_an_empty_table_may_have_a_total_of_zero(total, rejects):
+    [part] = parts_of(f"{table('Fees', 0)}No data\nTotal,,{total}\n")
+    assert (part.rows, part.pieces[0].rejects.count) == (0, rejects)
+
+
 def test_two_tables_of_words():
     text = "name,city\nAda,Leeds\nBo,York\nCy,Hull\n\ncode,description\nred,Urgent\nblue,Can wait\ngrey,Done\n"
     assert shapes_of(parts_of(text)) == [("", "name,city", 3), ("", "code,description", 3)]
@@ -190,8 +196,20 @@ def beside(*tables):
         ("sku,qty\nK-1,4\nK-2,7", "day,rate\n2027-01-14,1.5\n2027-01-15,1.7\n2027-01-16,1.6", [2, 3]),
         (table("Fees", 6, False), table("Trades", 3, False), [6, 3]),
     ],
-    ids=["heights", "long", "titles", "right lower", "left lower", "totals", "same key", "own keys"]
-    + ["codes", "dated, with a label", "dated and longer", "dated, with words"],
+    ids=[
+        "heights",
+        "long",
+        "titles",
+        "right lower",
+        "left lower",
+        "totals",
+        "same key",
+        "own keys",
+        "codes",
+        "dated, with a label",
+        "dated and longer",
+        "dated, with words",
+    ],
 )
 def test_tables_side_by_side(left, right, rows, as_workbook):
     text = beside(left, right)

@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, zip_longest
 from statistics import median
 
 from dropload import limits
 from dropload.formats.rows import Row
+from dropload.layout.body import Body
 from dropload.spelling.looks import DATE, FIGURES, TEXT, look_of
 from dropload.spelling.numbers import COMPACT_DATE
 
@@ -18,7 +20,9 @@ TYPE = r"^(?:[A-Z0-9]{1,4}|[A-Z]{1,8}[0-9]{0,2})$"
 is_type = re.compile(TYPE).match
 is_trailer_type = re.compile(r"T|TR|TL|FT|BT|Z+|9+|9[0-9]0?|TRL|TRLR|TRAILER|FTR|FOOTER|EOF|END|ENDE|FIN").fullmatch
 is_header_type = re.compile(r"0+|H|HD|FH|BH|HDR|HEAD|HEADER").fullmatch
-MOST_TITLES = 2
+# `KOPF` may also be an order's head, so these count only in a file with a trailer.
+_may_be_header_type = re.compile(r"KOPF|VORSATZ|ENTETE|DEBUT|START|BEGIN|TESTATA|CABECERA").fullmatch
+_MOST_TITLES = 2
 _TYPED_SHARE = 0.9  # of the lines; the others are damage
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 
@@ -30,9 +34,21 @@ class Envelope:
     trailer_types: Collection[str]  # as far as the sample shows
     details: Sequence[Row]  # the sample's other records
 
-    @property
+    @cached_property
     def detail_types(self) -> set[str]:
         return {row.cells[0] for row in self.details}
+
+    @property
+    def has_headers_unlike_details(self) -> bool:
+        """In `0,Ada,4` above `1,Bo,5` the 0 is only a value."""
+        return bool(self.headers) and all(map(self._is_unlike_details, self.headers.values()))
+
+    def _is_unlike_details(self, header: Row) -> bool:
+        if _has_another_width(header, self.details) or Body(self.details).agreement(header).clash:
+            return True
+        if any(_is_a_figure_among_words(header, at, self.details) for at in header.filled[1:]):
+            return True
+        return bool(self.trailer_types) and _is_shorter(header, self.details)
 
     def is_header(self, row: Row) -> bool:
         first = self.headers.get(row.cell(0))
@@ -78,7 +94,7 @@ def find_envelope(sample: Sequence[Row], known: Collection[str] = ()) -> Envelop
 
 def _records(sample: Sequence[Row]) -> list[Row]:
     filled = [row for row in sample if row.filled]
-    for _ in range(MOST_TITLES):
+    for _ in range(_MOST_TITLES):
         if filled and _is_title(filled[0]):
             del filled[0]
     if not filled or not is_type(filled[0].cells[0]):
@@ -164,7 +180,7 @@ def _is_header(
     first: Row, details: Sequence[Row], known: Collection[str], has_trailer: bool, may_have_trailer: bool
 ) -> bool:
     tag, below = first.cells[0], {row.cells[0] for row in details}
-    if is_header_type(tag):
+    if is_header_type(tag) or (has_trailer and _may_be_header_type(tag)):
         return True
     if known:
         return has_trailer and below <= set(known)

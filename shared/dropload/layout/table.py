@@ -77,7 +77,7 @@ def find_table(sample: list[Row], settings: Settings, is_first: bool, recipes: S
 def _in_envelope(sample: list[Row], settings: Settings, recipes: Sequence[Recipe]) -> Table | None:
     """Records of one type under a header record, which is no row of column names."""
     envelope = find_envelope(sample)
-    if envelope is None or not envelope.headers or len(envelope.detail_types) != 1:
+    if envelope is None or len(envelope.detail_types) != 1 or not envelope.has_headers_unlike_details:
         return None
     first = envelope.details[0]
     if any(_names_the_columns(header, first) for header in envelope.headers.values()):

@@ -7,6 +7,7 @@ section heading or a reject. If nothing follows, it may be a footer.
 from __future__ import annotations
 
 import math
+import re
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from heapq import merge
@@ -275,7 +276,9 @@ class Walk:
         self._mismatch = self._check_footer([self])
         self.incomplete = self.incomplete or self._mismatch
         for row in self._early_totals:
-            if self._sums.matches(row, least_rows=1)[0]:
+            matches, figures = self._sums.matches(row, least_rows=1)
+            is_sum_of_nothing = not self.rows and not figures and not re.search("[1-9]", row.text)
+            if matches or is_sum_of_nothing:
                 self._skip(row, "total")
             else:
                 self._reject(row, "a total that the rows below it do not add up to")
