@@ -47,6 +47,7 @@ class Recipe:
     has_section_above_header: bool = False  # and the first of them stands above the header
     fewest_cells: int | None = None  # of a row, where its files leave out empty last fields
     record_type: str | None = None  # the first cell of each of its lines, in a file with no header
+    has_trailer: bool = False  # its files of records end with one, so a file without one is cut short
     parent_type: str | None = None  # the record type that its rows stand under
     parent_key_place: int | None = None  # which cell of that record is its key; the type is cell 0
 

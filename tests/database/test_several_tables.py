@@ -231,7 +231,8 @@ def test_a_table_that_comes_alone_keeps_its_name(site):
     returns = "return,item,qty\n9,item 9,1\n"
     site.drop("erp/all_1.zip", zipped({"orders.csv": text(orders(1)), "returns.csv": returns}))
     site.drop("erp/all_2.zip", zipped({"returns.csv": "return,item,qty,why\n8,item 8,1,late\n"}))
-    assert (site.values("api_deleted", "id"), site.values("erp_returns", "return")) == ([8, 9], [8, 9])
+    site.drop("erp/all_3.zip", zipped({"returns.csv": "nr,item,qty\n7,item 7,1\n"}))
+    assert (site.values("api_deleted", "id"), site.values("erp_returns", "return")) == ([8, 9], [7, 8, 9])
     assert site.rows("shop", "order _sheet")[2:] == [(3, "Returns"), (4, "Returns"), (5, "Returns")]
 
 
@@ -309,6 +310,18 @@ def test_force_takes_out_a_table_that_is_no_longer_read(site):
     site.configure('[feeds.shop]\nsheet = "Orders"')
     site.load(force=True)
     assert counts(site) == {"shop": 1, "shop_people": 0}
+
+
+@pytest.mark.parametrize("lines_of_each", ["", "20,1,K-1,2.50\n20,2,K-2,3.50\n"], ids=["one type", "two types"])
+def test_a_file_of_records_that_has_lost_its_trailer_is_held(site, lines_of_each):
+    def records(first):
+        return "00,ACME,2027-01-13\n" + "".join(
+            f"10,INV{n},Ada Lee,2027-01-13,4,x\n{lines_of_each}" for n in range(first, first + 6)
+        )
+
+    whole = records(100)
+    assert site.drop("erp/inv_1.txt", whole + f"99,{whole.count(chr(10)) - 1}\n").status == "loaded"
+    assert site.drop("erp/inv_2.txt", records(200)).setting == "check_complete"
 
 
 def test_json_keys_do_not_map_by_position(site):

@@ -45,7 +45,7 @@ def show_inspection(found: Inspection) -> None:
         _show_table(out, part)
     if more := profile.tables[_MOST_TABLES:]:
         out.print(f"… and {counted(len(more), 'table')} more, which --json shows.")
-    _section(out, "Left out", profile.remarks)
+    _section(out, "Remarks", profile.remarks)
     _section(out, "SQL", [line for statement in found.statements for line in statement.split("\n")])
     _section(out, "To pin this in feeds.toml", found.feeds_entry.splitlines())
     out.line()

@@ -32,17 +32,18 @@ class Unpacked:
     head: bytes  # its first bytes, which tell the format
     members: Iterable[PackedFile] | None = None  # if it is an archive; they can be gone through once
     is_copied: bool = False  # to temporary disk, for as long as `open` lives
+    name: str | None = None  # of the one file in a zip
 
 
 def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bool = True) -> Unpacked:
     """`depth` counts the packings that the file has come out of already."""
     packings: tuple[str, ...] = ()
-    is_copied = False
+    is_copied, name = False, None
     source: Opener
     while depth + len(packings) <= limits.PACKINGS:
         with open_file() as file:
             head = file.read(HEAD_BYTES)
-        if method := next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, head)), None):
+        if method := next((kind for kind, magic in _COMPRESSIONS.items() if re.match(magic, head)), None):
             packings, source = (*packings, method), Decompressed(method, open_file, allowance).open
         elif _TAR.match(head):
             return Unpacked((*packings, "tar"), open_file, head, tar_members(open_file, allowance), is_copied)
@@ -51,12 +52,12 @@ def unpack(open_file: Opener, allowance: Allowance, depth: int = 0, can_seek: bo
                 open_file, is_copied = _Copy(open_file).open, True
             members = zip_members(open_file, allowance)
             if members is None:
-                return Unpacked(packings, open_file, head, None, is_copied)
+                return Unpacked(packings, open_file, head, None, is_copied, name)
             if len(members) != 1:
                 return Unpacked((*packings, "zip"), open_file, head, members, is_copied)
-            packings, source = (*packings, "zip"), members[0].open
+            packings, source, name = (*packings, "zip"), members[0].open, members[0].name
         else:
-            return Unpacked(packings, open_file, head, None, is_copied)
+            return Unpacked(packings, open_file, head, None, is_copied, name)
         # A member's bytes stay open, since its hash is finished from where its tables end.
         unpacked = Rereadable(source)
         open_file, can_seek = unpacked.open if depth else unpacked.open_and_release, False

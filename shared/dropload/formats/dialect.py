@@ -56,6 +56,8 @@ def detect_dialect(
         if (score := 0.9 * prod(evidence.values())) > top:
             best, top, why = dialect, score, f"fixed width: {_told(evidence)}"
     for dialect in dict.fromkeys(replace(dialect, encoding=Dialect.encoding) for dialect in known):
+        if dialect == best:
+            return dialect, [why]
         if _still_holds(dialect, lines, best, top):
             kept = dialect if dialect.widths else _best_quoting(lines, dialect.delimiter, settings, dialect)[0]
             return kept, [why if kept == best else "the feed's dialect, which these lines bear out"]

@@ -100,7 +100,7 @@ def labelled(parts: Sequence[Part], name: str, member: Member) -> list[Part]:
 def called_after(parts: Sequence[Part], name: str) -> list[Part]:
     """An archive of one file is that file. Still, a feed may know its table by the member's name."""
     main = main_part(parts)
-    pieces = [replace(piece, name=_table_name(name)) for piece in main.pieces]
+    pieces = [replace(piece, name=piece.name or _table_name(name)) for piece in main.pieces]
     return [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
 
 

@@ -143,6 +143,7 @@ def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: M
     recipe = replace(
         part.recipe,
         outline=part.outline if shape.has_header or not memory.recipe.outline.headers else memory.recipe.outline,
+        has_trailer=shape.has_trailer and part.recipe.record_type is not None,
         date_orders=tuple(sorted({*memory.recipe.date_orders, *shape.clues.file.orders})),
         decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.file.marks})),
     )

@@ -82,7 +82,8 @@ def recognised(parts: Sequence[Part], known: dict[str, Look]) -> dict[Part, str]
     looks = {part: Look.of_part(part) for part in parts}
     feeds: dict[Part, str] = {}
     claims: dict[str, list[Part]] = {feed: [] for feed in known}
-    for rule in (*BY_HEADERS, _only_one_of_its_name(list(looks.values()), list(known.values()))):
+    *surer, weakest = BY_HEADERS
+    for rule in (*surer, _only_one_of_its_name(list(looks.values()), list(known.values())), weakest):
         for part in parts:
             matching = (feed for feed, look in known.items() if part not in feeds and rule(looks[part], look))
             if feed := next((feed for feed in matching if _may_join(part, claims[feed], rule)), None):

@@ -24,6 +24,7 @@ class Shape:
     settings: Settings
     fields: Sequence[Field]
     clues: Clues
+    has_trailer: bool  # its file has
 
     @property
     def has_header(self) -> bool:
@@ -40,11 +41,20 @@ def reshape(part: Part, settings: Settings, path: str, parts: Sequence[Part], re
     for piece in part.pieces:
         if piece.incomplete and settings.check_complete:
             raise piece.incomplete
+    beside = [other for other in parts if other.member == part.member]
+    has_trailer = any("trailer" in piece.layout.skipped_lines for other in beside for piece in other.pieces)
+    lacks_trailer = bool(recipes) and recipes[0].has_trailer and part.recipe.dialect is not None and not has_trailer
+    if lacks_trailer and settings.check_complete:
+        raise Held(
+            "The file looks truncated: the feed's earlier files end with a trailer record, and this one has none. "
+            "Have it sent again, or set check_complete = false.",
+            "check_complete",
+        )
     first = part.pieces[0]
     fields = fields_of(first.headers, first.sources, part.tallies, settings)
     if not any(field.source for field in fields):
         raise Held("The file has no column to load.")
-    return Shape(part, path, settings, fields, _clues(part, fields, path, parts, recipes))
+    return Shape(part, path, settings, fields, _clues(part, fields, path, parts, recipes), has_trailer)
 
 
 def _clues(part: Part, fields: Sequence[Field], path: str, parts: Sequence[Part], recipes: Sequence[Recipe]) -> Clues:
