@@ -140,6 +140,10 @@ class Entry:
         return self.status in UNSETTLED
 
     @property
+    def has_lost_a_table(self) -> bool:
+        return any(not load.delivery.version for load in self.loads)
+
+    @property
     def message(self) -> str:
         """Each load's, under its table's name where they differ."""
         messages = list(dict.fromkeys(load.message for load in self.loads))

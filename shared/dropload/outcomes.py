@@ -69,7 +69,7 @@ class Outcome:
         elif entry.status == "duplicate":
             status = "duplicate"
         elif entry.status == "undone":
-            message = f"Load {main.id} was undone. Name the file itself, with force, to load it again."
+            message = f"Load {main.id} was undone. To load it again, name the file (in a queue message, with force)."
         return cls(entry.delivery.path, entry.delivery.feed, main.table_name, status, message=message, load_id=main.id)
 
     def to_dict(self) -> dict[str, Any]:

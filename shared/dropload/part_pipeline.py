@@ -61,6 +61,8 @@ def load_part(
         plan = make_plan(shape, route.table, memory, sink.slots(route.table, memory), stored_values)
         load = replace(load, periods=plan.periods)
         policy = policies.decide(replace(situation, load=load), route.part.rows, plan.has_load_id)
+        for loser in _losers_for_good(policy, load, scan, job):
+            policies.check_unshared(loser, sink.session.ledger.heirs_of(loser))
     except Held as held:
         raise HeldPart(held, route, findings) from held
     if isinstance(policy, Outranked):
@@ -79,6 +81,14 @@ def load_part(
     load = replace(load, earliest=sketch.earliest, latest=sketch.latest)
     sink.learn(load, _with_parent(plan.memory, load), sketch.stored)
     return TableResult(load, after_second_pass(rows), sketch.probes, applied.statements)
+
+
+def _losers_for_good(policy: Policy | Outranked, load: Load, scan: Scan, job: Job) -> list[Load]:
+    """The earlier loads that a new version takes out, and does not bring again."""
+    if not isinstance(policy, Version) or job.wish.force:
+        return []
+    coming = {load.digest, *(part.member.sha256 for part in scan.parts if part.member)}
+    return [loser for loser in policy.replaces if loser.digest not in coming]
 
 
 def _stream(rows: TypedRows, sketch: Sketch, job: Job) -> Generator[pl.DataFrame]:

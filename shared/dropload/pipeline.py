@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from dropload import limits
@@ -86,8 +87,10 @@ def _as_repeat(job: Job, sink: Sink) -> Result | None:
 
 def _stands(entry: Entry, job: Job, sink: Sink) -> bool:
     """Whether each table of the entry still has its rows."""
+    if entry.status != "loaded" or entry.has_lost_a_table:
+        return False
     loads = [load for load in entry.loads if load.status != "superseded"]
-    return entry.status == "loaded" and all(_twin_in_its_table(load, job, sink) for load in loads)
+    return all(_twin_in_its_table(load, job, sink) for load in loads)
 
 
 def _is_only_touched(latest: Entry, job: Job) -> bool:
@@ -102,7 +105,12 @@ def _is_only_touched(latest: Entry, job: Job) -> bool:
 
 def _twin_in_its_table(earlier: Load, job: Job, sink: Sink) -> Load | None:
     table = job.feeds.table_settings(job.delivery.feed, earlier.feed).table or earlier.feed
-    return twin_of(situation_of(replace(earlier, delivery=job.delivery, table_name=table, id=0), job, sink))
+    again = replace(earlier, delivery=job.delivery, table_name=table, id=0, dated=_date_of(earlier.member, job))
+    return twin_of(situation_of(again, job, sink))
+
+
+def _date_of(member: str | None, job: Job) -> date | None:
+    return date_in(member or "") or job.whole_load().dated
 
 
 def _loaded(job: Job, found: Scan, family: Family, sink: Sink) -> Result:
@@ -131,7 +139,9 @@ def _members_gone(job: Job, loads: Sequence[Load]) -> list[str]:
     if job.latest is None or job.wish.force or has_rivals(job.settings):
         return []
     present = {load.member for load in loads}
-    earlier = [load.member for load in job.latest.loads if load.status in ("loaded", "duplicate")]
+    corrected = {load.feed for load in loads if load.member is None}  # by the archive's only file
+    standing = [load for load in job.latest.loads if load.status in ("loaded", "duplicate")]
+    earlier = [load.member for load in standing if load.feed not in corrected]
     gone = [name for name in dict.fromkeys(earlier) if name and name not in present and not date_in(name)]
     if not gone:
         return []
@@ -169,11 +179,10 @@ def _is_taken(family: Family, sink: Sink, feed: str, part: Part) -> bool:
 
 
 def _load_of(route: Route, job: Job, is_one_of_several: bool) -> Load:
-    part, whole = route.part, job.whole_load()
-    load = replace(whole, feed=route.feed, table_name=route.table, part=part.outline.name or None)
+    part = route.part
+    load = replace(job.whole_load(), feed=route.feed, table_name=route.table, part=part.outline.name or None)
     if part.member:
-        dated = date_in(part.member.name) or whole.dated
-        return replace(load, member=part.member.name, digest=part.member.sha256, dated=dated)
+        return replace(load, member=part.member.name, digest=part.member.sha256, dated=_date_of(part.member.name, job))
     is_in_memory = job.content.is_small or part.rows <= limits.SAMPLE_ROWS
     # With a digest of its own, a table that comes unchanged beside new ones is a duplicate.
     return replace(load, digest=part.digest()) if is_one_of_several and is_in_memory else load

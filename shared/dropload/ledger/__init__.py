@@ -31,8 +31,10 @@ _LAST_DELIVERY = sa.select(sa.func.max(DELIVERY_ID)).where(_IS_AT_ADDRESS).corre
 _LATEST = _IN_ORDER.where(_IS_AT_ADDRESS, _LAST_DELIVERY == DELIVERY_ID)
 _WAITING = _IN_ORDER.where(_IS_AT_ADDRESS, loads.c.status.in_(UNSETTLED))
 _OF_SAME_BYTES = _IN_ORDER.where(loads.c.sha256 == sa.bindparam("sha256"))
-_IS_SAME_MEMBER = sa.func.coalesce(loads.c.member, sa.literal_column("''")) == sa.bindparam("member")
-_SAME_FILE_OR_BYTES = _IN_ORDER.where((_IS_AT_ADDRESS & _IS_SAME_MEMBER) | (loads.c.digest == sa.bindparam("digest")))
+_HAS_DIGEST = loads.c.digest == sa.bindparam("digest")
+_MAY_BE_THE_MEMBER = loads.c.member.is_(None) | (loads.c.member == sa.bindparam("member"))
+_SAME_FILE_OR_BYTES = _IN_ORDER.where(_IS_AT_ADDRESS | _HAS_DIGEST)
+_SAME_MEMBER_OR_BYTES = _IN_ORDER.where((_IS_AT_ADDRESS & _MAY_BE_THE_MEMBER) | _HAS_DIGEST)
 _MEMORY = sa.select(feeds.c.known).where(feeds.c.name == sa.bindparam("name"))
 _FAMILY = sa.select(feeds.c.name, feeds.c.known).where(
     (feeds.c.name == sa.bindparam("name")) | (feeds.c.parent == sa.bindparam("name"))
@@ -119,7 +121,8 @@ class Ledger:
     def related(self, load: Load, with_rivals: bool) -> list[Load]:
         """Its feed's loads of the same file, those of its bytes and, if asked for, any that it may vie with."""
         key = address_key(load.delivery.address)
-        found = self._loads(_SAME_FILE_OR_BYTES, key=key, member=load.member or "", digest=load.digest)
+        same = _SAME_MEMBER_OR_BYTES if load.member else _SAME_FILE_OR_BYTES
+        found = self._loads(same, key=key, member=load.member, digest=load.digest)
         if with_rivals:
             is_no_older = (loads.c.modified >= load.delivery.modified) | (loads.c.dated > (load.dated or date.max))
             is_no_older |= loads.c.address_key == key
@@ -131,9 +134,11 @@ class Ledger:
     def accepted(self, feed: str) -> list[Load]:
         return self._loads(_IN_ORDER.where(loads.c.status.in_(["loaded", "replaced"]), loads.c.feed == feed))
 
-    def duplicates_of(self, load: Load) -> list[Load]:
+    def heirs_of(self, load: Load) -> list[Load]:
+        """Other files' loads that have this same table among others. A copy of the whole file is none."""
         same = (loads.c.digest == load.digest) & (loads.c.feed == load.feed) & (loads.c.table_name == load.table_name)
-        return self._loads(_IN_ORDER.where(same, loads.c.status == "duplicate"))
+        duplicates = self._loads(_IN_ORDER.where(same, loads.c.status == "duplicate"))
+        return [other for other in duplicates if other.delivery.sha256 not in (other.digest, load.delivery.sha256)]
 
     def loaded_into(self, table: str) -> list[Load]:
         return self._loads(_IN_ORDER.where(loads.c.status == "loaded", loads.c.table_name == table))

@@ -88,7 +88,8 @@ def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
     """Whether a version that the ledger has goes through the pipeline again."""
     if entry.status == "loaded":
         tables = {load.table_name for load in entry.loads if load.status in ("loaded", "duplicate")}
-        return wish.force or not all(StoredTable(session, table).exists for table in tables)
+        is_whole = not entry.has_lost_a_table and all(StoredTable(session, table).exists for table in tables)
+        return wish.force or not is_whole
     if entry.status == "undone":
         return wish.revive
     return entry.is_unsettled or (wish.force and wish.revive and entry.status != "replaced")

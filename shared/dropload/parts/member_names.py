@@ -82,7 +82,7 @@ def is_named(labels: Sequence[str], entry: str) -> bool:
 
 def labelled(parts: Sequence[Part], name: str, member: Member) -> list[Part]:
     """A member's parts, named after it."""
-    stem, main = _table_name(name), main_part(parts)
+    stem, main = table_name_of(name), main_part(parts)
     result = []
     for part in parts:
         if part.member:  # of an archive in the archive, and named already
@@ -100,7 +100,7 @@ def labelled(parts: Sequence[Part], name: str, member: Member) -> list[Part]:
 def called_after(parts: Sequence[Part], name: str) -> list[Part]:
     """An archive of one file is that file. Still, a feed may know its table by the member's name."""
     main = main_part(parts)
-    pieces = [replace(piece, name=piece.name or _table_name(name)) for piece in main.pieces]
+    pieces = [replace(piece, name=piece.name or table_name_of(name)) for piece in main.pieces]
     return [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
 
 
@@ -123,7 +123,7 @@ def _labelled(piece: Piece, name: str, label: str) -> Piece:
     )
 
 
-def _table_name(name: str) -> str:
+def table_name_of(name: str) -> str:
     """In orders/part-00000.csv it is the folder that says what the table is."""
     stem = stem_of(name)
     return default_feed(name) if "/" in name and _SAYS_NOTHING.fullmatch(stem) else stem

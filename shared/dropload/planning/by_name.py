@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from dropload.memory import Memory, is_alias
@@ -20,8 +21,17 @@ def by_name(fields: Sequence[Field], memory: Memory, slots: Sequence[Slot], with
         keys = memory.columns[slot.name].keys if slot.name in memory.columns else ()
         return [key for key in keys if with_aliases or not is_alias(key, slot.name)]
 
+    def spelling_of(slot: Slot) -> list[str]:
+        """`_id` and `id` have one key, so only their spelling tells them apart."""
+        header = memory.columns[slot.name].header if slot.name in memory.columns else None
+        is_its_key = header and header_key(header) in [key.partition("<")[0] for key in keys_of(slot)]
+        return [header] if header and is_its_key and known_headers[header] == file_headers[header] == 1 else []
+
+    known_headers = Counter(column.header for column in memory.columns.values())
+    file_headers = Counter(field.header for field in fields)
     rounds: Sequence[tuple[Callable[[Slot], Sequence[str]], Callable[[Field], str | None]]] = (
         (lambda slot: [slot.name.casefold()], lambda field: field.name.casefold() if field.is_pinned else None),
+        (spelling_of, lambda field: None if field.key.startswith("<") or field.is_pinned else field.header),
         (lambda slot: keys_of(slot)[-1:], lambda field: None if field.is_pinned else field.key),
         (keys_of, lambda field: field.key),
         (lambda slot: [header_key(slot.name)], lambda field: header_key(field.header or "")),

@@ -30,7 +30,7 @@ def _changes(output: Output, slot: Slot | None, memory: Memory) -> Iterator[Drif
     field, before = output.field, memory.columns.get(output.name)
     if not slot or (field.position and output.name not in memory.layout):
         yield Drift("added", output.name, f"from the header {quoted(field.header or field.name)}")
-    elif before and field.header and before.keys and before.keys[-1] != field.key:
+    elif before and field.header and before.header != field.header and before.keys and before.keys[-1] != field.key:
         yield Drift("renamed", output.name, f"{quoted(before.header or output.name)} is now {quoted(field.header)}")
     if slot and slot.type.kind not in ("empty", output.type.kind):
         yield Drift("widened", output.name, f"from {slot.type.kind} to {output.type.kind}")

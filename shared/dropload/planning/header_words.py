@@ -46,6 +46,9 @@ _OPPOSITES = [
         "customer kunde / supplier vendor lieferant",
         "order orders / return returns refund refunds",
         "actual ist / budget forecast plan",
+        "ordered bestellt / shipped delivered geliefert",
+        "billing bill / shipping ship delivery",
+        "first given / last family surname",
     )
 ]
 _ONE_WAY = frozenset("debit credit inflow outflow deposit deposits withdrawal withdrawals soll haben".split())

@@ -90,11 +90,11 @@ def twin_of(situation: Situation) -> Load | None:
     twins = [other for other in live if other.digest == load.digest]
     twins_here = [twin for twin in twins if _is_same_file(twin, load) and twin.delivery.id != load.delivery.id]
     if not twins_here:
-        # Under replace_by, a day that repeats an earlier one takes back what the days between have changed.
-        whole = [twin for twin in twins if twin.rows_live == twin.rows_loaded or not settings.replace_by]
+        if settings.replace_by:  # a day that repeats an earlier one takes back what the days between have changed
+            twins = [twin for twin in twins if twin.rows_live == twin.rows_loaded and twin.dated == load.dated]
         if settings.duplicates == "load":  # which takes a new name, but not the old one in a copy of the folder
-            whole = [twin for twin in whole if (twin.delivery.path, twin.member) == (load.delivery.path, load.member)]
-        return next((twin for twin in whole if twin.rows_live), None)
+            twins = [twin for twin in twins if (twin.delivery.path, twin.member) == (load.delivery.path, load.member)]
+        return next((twin for twin in twins if twin.rows_live), None)
     current = [other for other in live if _is_same_file(other, load)][-1]
     takes_back_later_upserts = bool(settings.replace_by) and twins_here[-1].delivery.id != current.delivery.id
     return None if situation.force or takes_back_later_upserts else twins_here[-1]
@@ -128,8 +128,7 @@ def decide(situation: Situation, rows: int, has_load_id: bool) -> Policy | Outra
         return policy
     replaces = policy.replaces if isinstance(policy, Version) else ()
     if settings.replace_by:
-        newer = _newer(situation, ("loaded",), by_date=has_load_id)
-        return Upsert(newer, replaces, situation.companions)
+        return Upsert(_newer(situation, ("loaded",)), replaces, situation.companions)
     if not has_load_id and any(loser.rows_live for loser in replaces):
         raise Held(
             "An earlier version of the file is loaded, and the table has no _load_id column to tell its rows by. "
@@ -152,6 +151,16 @@ def check_correction(sketch: Sketch, earlier: Load) -> None:
         )
 
 
+def check_unshared(loser: Load, heirs: Sequence[Load]) -> None:
+    """Rows that two files have delivered are loaded once, so they must not go with one of them."""
+    if heir := next((heir for heir in heirs if heir.delivery.address != loser.delivery.address), None):
+        raise Held(
+            f"It would replace rows of its earlier version that {heir.delivery.path!r} has delivered too. "
+            f"Undo load {loser.id}, which leaves them to that file, or set replace_by.",
+            "replace_by",
+        )
+
+
 def check_new(share_loaded: float, source: Load) -> None:
     if share_loaded > _MOST:
         name = source.member or source.delivery.path
@@ -167,7 +176,7 @@ def check_outranked_rows(count: int, has_load_id: bool) -> None:
     if count and not has_load_id:
         raise Held(
             "A newer file is loaded, and the table has no _load_id column to tell whose rows this one would "
-            "replace. If this file is the one that counts, deliver it again."
+            "replace. If this file is the one that counts, deliver it again, with no earlier date in its name."
         )
 
 
@@ -178,14 +187,14 @@ def is_settled_by_resend(held: Load, settings: Settings) -> bool:
 
 
 def _snapshot(situation: Situation, rows: int) -> Snapshot | Append | Outranked:
-    if situation.companions:
-        return Append()  # the first of them has emptied the table
-    if not rows and not situation.shares_table and situation.settings.max_rejects is None:
+    if not rows and situation.settings.max_rejects is None:
         raise Held(
             "The file has no rows, and as a snapshot it would empty the table. Set max_rejects to allow that.",
             "max_rejects",
         )
-    newer = _newer(situation, ("loaded", "duplicate"), by_date=True) if situation.table_exists else []
+    if situation.companions:
+        return Append()  # the first of them has emptied the table
+    newer = _newer(situation, ("loaded", "duplicate")) if situation.table_exists else []
     return Outranked(f"A newer snapshot is loaded (load {newer[0].id}).") if newer else Snapshot()
 
 
@@ -207,23 +216,25 @@ def _at_its_path(situation: Situation) -> Append | Version | Outranked:
         raise _overwritten("A newer version of the file is loaded, and this one may be an earlier day.")
     if situation.force or settings.on_overwrite == "replace":
         return Version(earlier)
+    if load.member is None and len({other.member for other in earlier}) > 1:
+        raise _overwritten("The archive had several files for this table, and now has one, which may replace them all.")
     goes_back = any(other.status == "replaced" and other.digest == load.digest for other in at_path)
     last = [other for other in earlier if other.delivery.id == earlier[-1].delivery.id]
     is_proved_elsewhere = goes_back or situation.is_aside  # a corrected file's summary may have changed throughout
     return Version(last, must_correct=None if is_proved_elsewhere else max(last, key=lambda other: other.rows_loaded))
 
 
-def _newer(situation: Situation, statuses: Sequence[str], by_date: bool) -> list[Load]:
+def _newer(situation: Situation, statuses: Sequence[str]) -> list[Load]:
     rivals = [other for other in situation.others if other.status in statuses]
-    return [other for other in rivals if _outranks(other, situation.load, by_date)]
+    return [other for other in rivals if _outranks(other, situation.load)]
 
 
-def _outranks(other: Load, load: Load, by_date: bool) -> bool:
+def _outranks(other: Load, load: Load) -> bool:
     """By the dates in their names if both have one, or else by when they landed."""
     theirs, mine = other.delivery, load.delivery
     if _is_same_file(other, load):
         return theirs.id > mine.id  # the ledger's order, because a restored file brings its old time along
-    if by_date and other.dated and load.dated and other.dated != load.dated:
+    if other.dated and load.dated and other.dated != load.dated:
         return other.dated > load.dated
     if theirs.address == mine.address:
         return theirs.id > mine.id
@@ -231,7 +242,9 @@ def _outranks(other: Load, load: Load, by_date: bool) -> bool:
 
 
 def _is_same_file(one: Load, other: Load) -> bool:
-    return (one.delivery.address, one.member) == (other.delivery.address, other.member)
+    """An archive's only file has no member's name, so it may be any of those that it had before or has after."""
+    may_be_same_member = one.member == other.member or None in (one.member, other.member)
+    return one.delivery.address == other.delivery.address and may_be_same_member
 
 
 def _has_same_bytes(one: Load, other: Load) -> bool:

@@ -7,8 +7,9 @@ Together they are a family.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Literal
 
 from dropload.errors import Held, quoted
@@ -52,6 +53,8 @@ class Family:
 
     def route(self, parts: Sequence[Part], is_taken: IsTaken) -> list[Route]:
         """In the order of the parts."""
+        if len(parts) == 1 and len(self._known) > 1:
+            parts = [_by_its_own_name(parts[0])]
         parts = [own for part in parts for own in parted_as_known(part, self._known)]
         feeds = recognised(parts, self._known)
         main, started = main_part(parts), dict[str, Look]()
@@ -91,7 +94,10 @@ class Family:
             return self.feed
         is_one_for_one = len(self._known) == 1 and all(other is part or other.is_aside for other in parts)
         for feed in (feed for feed in self._known if feed not in claimed and not part.member):
-            kin = self._kin_of_only_table(part, feed) if is_one_for_one else _kin_of_missing(part, self._known[feed])
+            if is_one_for_one:
+                kin = self._kin_of_only_table(part, feed)
+            else:
+                kin = _kin_of_missing(part, self._known[feed], self._may_be_translated(parts))
             if kin == "same" or (kin == "unsure" and self.feeds.table_settings(self.feed, feed).map_by):
                 return feed
             if kin == "unsure":
@@ -100,6 +106,11 @@ class Family:
         while is_taken(free := unused(name, in_use), part):
             in_use.append(free)
         return free
+
+    def _may_be_translated(self, parts: Sequence[Part]) -> bool:
+        """Whether the file has no header and no name that the feed knows."""
+        pairs = product(map(Look.of_part, parts), self._known.values())
+        return not any(found.headers & known.headers or found.shares_a_name(known) for found, known in pairs)
 
     def _kin_of_only_table(self, part: Part, feed: str) -> Kin:
         """One table has come in the place of one. Its headers may all have changed, and then map by position."""
@@ -125,10 +136,20 @@ def _alike_member(part: Part, started: Mapping[str, Look], feeds: Mapping[Part, 
     return next((feed for rule in BY_HEADERS for feed, look in free.items() if rule(found, look)), None)
 
 
-def _kin_of_missing(part: Part, missing: Look) -> Kin:
+def _by_its_own_name(part: Part) -> Part:
+    """A lone array or member is as a rule named after nothing. Among a feed's several tables, its name counts."""
+    if part.outline.name or len(part.pieces) > 1:
+        return part
+    (piece,) = part.pieces
+    recipe = replace(piece.recipe, outline=replace(part.outline, name=piece.name))
+    return replace(part, pieces=[replace(piece, recipe=recipe)])
+
+
+def _kin_of_missing(part: Part, missing: Look, may_be_translated: bool) -> Kin:
     found = Look.of_part(part)
-    is_named_apart = found.outline.is_tagged or found.has_another_name(missing)
-    return "other" if is_named_apart or found.outline.width != missing.outline.width else "unsure"
+    if found.outline.is_tagged or found.outline.width != missing.outline.width:
+        return "other"
+    return "other" if found.has_another_name(missing) and not may_be_translated else "unsure"
 
 
 def _renamed_or_new(part: Part, feed: str, name: str) -> Held:

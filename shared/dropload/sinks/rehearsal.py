@@ -43,7 +43,7 @@ class Rehearsal:
         self._ids = count(_FIRST_ID)
         self._memories: dict[str, Memory] = {}
         self._slots: dict[str, dict[str, Slot]] = {}  # by table
-        self._stages: dict[str, list[Stage]] = {}  # the keys that each table would have got
+        self._stages: dict[str, dict[int, Stage]] = {}  # the keys that each table would have got, by load
         self._replaced: set[int] = set()
         self._loads: dict[int, Load] = {}
         self._samples: dict[int, pl.Series] = {}
@@ -91,8 +91,8 @@ class Rehearsal:
             stage = self._staged(table, plan, keys, (as_table_rows(batch, plan, load) for batch in batches))
             outranked = self._outranked(table, stage, plan, policy)
             for key in keys:
-                stored = table.sql()
-                check_unique(self.session, stage, key, stored, _stays(stored, stage, policy))
+                self._check_unique(table, stage, key, policy)
+            self._stages.setdefault(plan.table, {})[load.id] = stage
         else:
             deque(batches, maxlen=0)
         if isinstance(policy, Version | Upsert):
@@ -112,7 +112,7 @@ class Rehearsal:
         pass
 
     def record(self, result: Result, job: Job) -> Result:
-        for stage in (stage for stages in self._stages.values() for stage in stages):
+        for stage in (stage for stages in self._stages.values() for stage in stages.values()):
             stage.drop()
         return replace(result, tables=[replace(table, load=replace(table.load, id=0)) for table in result.tables])
 
@@ -124,13 +124,21 @@ class Rehearsal:
         types = {name: column_type for name, column_type in types_of(plan).items() if name in names}
         stage = Stage(self.session, table.staged_types(plan, types), plan.key_names)
         stage.fill(rows, types_of(plan))
-        self._stages.setdefault(plan.table, []).append(stage)
         return stage
+
+    def _check_unique(self, table: StoredTable, stage: Stage, key: Sequence[str], policy: Policy) -> None:
+        stored = table.sql()
+        check_unique(self.session, stage, key, stored, _stays(stored, stage, policy))
+        companions = [other.id for other in policy.companions] if isinstance(policy, Upsert) else []
+        for load_id, earlier in self._stages.get(table.name, {}).items():
+            if all(name in earlier.rows.c for name in key):
+                stays = sa.true() if load_id in companions else _stays(earlier.rows, stage, policy)
+                check_unique(self.session, stage, key, earlier.rows, stays)
 
     def _outranked(self, table: StoredTable, stage: Stage, plan: Plan, policy: Policy) -> list[int]:
         if not isinstance(policy, Upsert):
             return []
-        rivals = [earlier.rows for earlier in self._stages[plan.table] if earlier is not stage]
+        rivals = [earlier.rows for earlier in self._stages.get(plan.table, {}).values()]
         if table.columns:
             rivals.append(table.sql())
         outranked = [number for rival in rivals for number in stage.drop_outranked(rival, policy.newer)]

@@ -29,6 +29,7 @@ def foresee_undo(session: Session, load_id: int) -> Undoing:
         return Undoing(entry, f"Gives up on the {entry.status} file {path!r}. No row changes.")
     if entry.status != "loaded":
         raise Failure(f"Load {load_id} has no rows to remove: it is {entry.status}. {entry.message}")
+    entry = _whole(session, entry)
     live = [load for load in entry.loads if load.status == "loaded"]
     for load in live:
         _check_can_undo(session, load, entry)
@@ -77,11 +78,18 @@ def _take_out(session: Session, load: Load) -> list[Load]:
 
 
 def _heir_of(session: Session, load: Load) -> Load | None:
-    """Another file that has this same table among others. A copy of the whole file is no reason to keep it."""
-    if load.status != "loaded":
-        return None
-    others = [other for other in session.ledger.duplicates_of(load) if other.delivery.id != load.delivery.id]
-    return next((other for other in others if other.digest != other.delivery.sha256), None)
+    return next(iter(session.ledger.heirs_of(load)), None) if load.status == "loaded" else None
+
+
+def _whole(session: Session, entry: Entry) -> Entry:
+    """A file that has filled a dropped table again has two entries, and is still one delivery."""
+    same_bytes = session.ledger.of_same_bytes(entry.delivery)
+    here = [other for other in same_bytes if other.delivery.address == entry.delivery.address]
+    live = [other for other in here if other.status == "loaded"]
+    if not any(other.has_lost_a_table for other in live):
+        return entry
+    others = [load for other in live if other.delivery.id != entry.delivery.id for load in other.loads]
+    return Entry([*entry.loads, *others])
 
 
 def _check_can_undo(session: Session, load: Load, entry: Entry) -> None:
