@@ -156,7 +156,7 @@ def check_unshared(loser: Load, heirs: Sequence[Load]) -> None:
     if heir := next((heir for heir in heirs if heir.delivery.address != loser.delivery.address), None):
         raise Held(
             f"It would replace rows of its earlier version that {heir.delivery.path!r} has delivered too. "
-            f"Undo load {loser.id}, which leaves them to that file, or set replace_by.",
+            f"Set replace_by to the columns that identify a row, or undo load {loser.id} to leave them to that file.",
             "replace_by",
         )
 
