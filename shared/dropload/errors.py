@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dropload.profile import Profile
+    from dropload.questions import Question
 
 
 class DroploadError(Exception):
@@ -18,9 +19,9 @@ class Held(DroploadError):
     `setting` names the feed setting that settles it, where one does.
     """
 
-    def __init__(self, message: str, setting: str | None = None) -> None:
+    def __init__(self, message: str, setting: str | None = None, question: Question | None = None) -> None:
         super().__init__(message)
-        self.setting = setting
+        self.setting, self.question = setting, question
         self.profile: Profile | None = None
 
 

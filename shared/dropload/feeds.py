@@ -15,9 +15,12 @@ from dropload.errors import UsageError
 from dropload.names import MAX_NAME, OWN_PREFIX, default_feed
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_MAIN_TABLES_KEYS = frozenset({"match", "table", "columns", "replace_by", "expect_every"})
+_MAIN_TABLES_KEYS = frozenset(
+    "match table columns replace_by key date_column partition_by delete_when expect_every".split()
+)
 _LOADING_KEYS = frozenset(
-    "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every".split()
+    "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every "
+    "key date_column partition_by delete_when checks keep_days history_days".split()
 )
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Count = Annotated[int, Field(ge=0)]
@@ -84,10 +87,17 @@ class Settings(_Strict):
     map_by: Literal["position", "name"] | None = None
     on_drift: Literal["adapt", "hold"] = "adapt"
     alter_table: bool = False
-    mode: Literal["append", "snapshot"] = "append"
+    mode: Literal["detect", "append", "window", "snapshot", "upsert"] = "detect"
+    key: list[str] | None = None
+    date_column: str | None = None
+    partition_by: list[str] | None = None
+    delete_when: Annotated[dict[str, str | int | bool], Field(min_length=1, max_length=1)] | None = None
     replace_by: list[str] = []
     on_overwrite: Literal["replace", "append"] | None = None
-    duplicates: Literal["hold", "load"] = "hold"
+    duplicates: Literal["hold", "load"] | None = None
+    checks: bool = True
+    keep_days: _Count = 90
+    history_days: _Count | None = None
 
     keep_clean: Literal["csv", "parquet"] | None = None
     expect_every: timedelta | None = None
@@ -184,6 +194,9 @@ class Feeds(_Strict):
 
     def settings(self, feed: str) -> Settings:
         return self.feeds.get(feed) or Settings()
+
+    def table_of(self, feed: str) -> str:
+        return self.settings(feed).table or feed
 
     def table_settings(self, files_feed: str, feed: str) -> Settings:
         """The settings for one of a file's tables, given that table's feed."""

@@ -20,6 +20,7 @@ class Wish:
 
     force: bool = False  # load it again with today's settings
     revive: bool = False  # load it even if it was undone
+    accept: bool = False  # load it although it fails a check
     run: str = field(default_factory=lambda: uuid4().hex)  # marks what this worker commits
 
     def has_made(self, entry: Entry) -> bool:
@@ -42,7 +43,7 @@ class Job:
 
     @property
     def table(self) -> str:
-        return self.settings.table or self.delivery.feed
+        return self.feeds.table_of(self.delivery.feed)
 
     def in_own_feed(self) -> Job:
         assert self.own_feed is not None
@@ -61,5 +62,5 @@ class Job:
             id=delivery.id,
             digest=delivery.sha256,
             dated=date_in(delivery.path),
-            facts=Facts(run=self.wish.run),
+            facts=Facts(run=self.wish.run, is_accepted=self.wish.accept),
         )

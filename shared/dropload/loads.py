@@ -11,6 +11,7 @@ from dropload.delivery import Delivery
 from dropload.errors import Held
 from dropload.memory import Habit, Lesson
 from dropload.profile import Drift
+from dropload.questions import Question
 
 Status = Literal["loaded", "duplicate", "held", "failed", "replaced", "undone", "superseded"]
 UNSETTLED: tuple[Status, ...] = ("held", "failed")
@@ -32,6 +33,8 @@ class Facts:
     lessons: frozenset[Lesson] = frozenset()  # all that it bears out
     taught: frozenset[Lesson] = frozenset()  # those of them that no earlier load does
     habit_before: Habit | None = None  # of its feed, if it changed that
+    question: Question | None = None  # if it is held
+    is_accepted: bool = False  # by a person, although it failed a check
 
     @property
     def has_taught_a_spelling(self) -> bool:
@@ -73,7 +76,8 @@ class Load:
         return self._now("duplicate", f"The same {same} as load {twin.id}, {twin.delivery.path!r}.")
 
     def held(self, held: Held, rejected: int) -> Load:
-        return replace(self, setting=held.setting, rows_rejected=rejected)._now("held", str(held))
+        facts = replace(self.facts, question=held.question)
+        return replace(self, setting=held.setting, rows_rejected=rejected, facts=facts)._now("held", str(held))
 
     def failed(self, message: str) -> Load:
         return self._now("failed", message)

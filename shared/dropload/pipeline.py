@@ -104,7 +104,7 @@ def _is_only_touched(latest: Entry, job: Job) -> bool:
 
 
 def _twin_in_its_table(earlier: Load, job: Job, sink: Sink) -> Load | None:
-    table = job.feeds.table_settings(job.delivery.feed, earlier.feed).table or earlier.feed
+    table = job.feeds.table_of(earlier.feed)
     again = replace(earlier, delivery=job.delivery, table_name=table, id=0, dated=_date_of(earlier.member, job))
     return twin_of(situation_of(again, job, sink))
 
@@ -151,7 +151,8 @@ def _members_gone(job: Job, loads: Sequence[Load]) -> list[str]:
 
 def _numbered_loads(job: Job, routes: Sequence[Route], sink: Sink) -> list[Load]:
     """One for each route. The main one gets its id first, since that is the delivery's id too."""
-    loads = [_load_of(route, job, is_one_of_several=len(routes) > 1) for route in routes]
+    whole = job.whole_load()
+    loads = [_load_of(whole, route, job, is_one_of_several=len(routes) > 1) for route in routes]
     main = next((load for load in loads if load.feed == job.delivery.feed), loads[0])
     first = _numbered(main, sink)
     return [first if load is main else sink.number(replace(load, id=0, delivery=first.delivery)) for load in loads]
@@ -178,9 +179,9 @@ def _is_taken(family: Family, sink: Sink, feed: str, part: Part) -> bool:
     return memory.table is not None and not (is_loose_twin and memory.parent is None)
 
 
-def _load_of(route: Route, job: Job, is_one_of_several: bool) -> Load:
+def _load_of(whole: Load, route: Route, job: Job, is_one_of_several: bool) -> Load:
     part = route.part
-    load = replace(job.whole_load(), feed=route.feed, table_name=route.table, part=part.outline.name or None)
+    load = replace(whole, feed=route.feed, table_name=route.table, part=part.outline.name or None)
     if part.member:
         return replace(load, member=part.member.name, digest=part.member.sha256, dated=_date_of(part.member.name, job))
     is_in_memory = job.content.is_small or part.rows <= limits.SAMPLE_ROWS
@@ -207,7 +208,8 @@ def _held_file(job: Job, found: Scan, held: Held) -> TableResult:
 def _held_part(job: Job, found: Scan, culprit: HeldPart) -> TableResult:
     route, held = culprit.route, culprit.held
     if len(found.parts) > 1 or route.feed != job.delivery.feed:
-        held = Held(f"{in_table(held, route.part)} This table's settings go under [feeds.{route.feed}].", held.setting)
+        message = f"{in_table(held, route.part)} This table's settings go under [feeds.{route.feed}]."
+        held = Held(message, held.setting, held.question)
     load = replace(job.whole_load(), feed=route.feed, table_name=route.table)
     return TableResult(load.held(held, culprit.findings.rejects.count), culprit.findings)
 

@@ -68,7 +68,7 @@ class Intake:
         file, address = self.landing.stat(path), self.landing.address(path)
         with self.to.database.viewing() as session:
             feed = self.admission.feed_of(session.ledger, path, session.ledger.latest(address))
-        table = self.feeds.settings(feed).table or feed
+        table = self.feeds.table_of(feed)
         if file is None:
             return Outcome(path, feed, table, "failed", message=message)
         with self.to.database.transaction(table) as session:

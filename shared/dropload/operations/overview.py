@@ -57,7 +57,7 @@ def overview(ledger: Ledger, feeds: Feeds) -> Overview:
         last = total.last_delivery if total else None
         late = settings.expect_every is not None and (last is None or now() - last > settings.expect_every)
         held = sum(load.feed == name for load in unsettled)
-        table, files, rows = (total.table, total.files, total.rows) if total else (settings.table or name, 0, 0)
+        table, files, rows = (total.table, total.files, total.rows) if total else (feeds.table_of(name), 0, 0)
         states.append(FeedState(name, table, files, rows, held, last, late))
     return Overview(
         sorted(states, key=lambda state: not (state.held or state.late)), unsettled, ledger.notable(_MOST_NOTABLE)

@@ -209,7 +209,7 @@ def _at_its_path(situation: Situation) -> Append | Version | Outranked:
     if versions_add_up:
         return Version([other for other in earlier if other in itself]) if situation.force else Append()
     if not earlier:
-        return Append(must_be_new=settings.duplicates == "hold" and not itself)
+        return Append(must_be_new=settings.duplicates != "load" and not itself)
     if any(other.delivery.id > load.delivery.id for other in earlier):
         if settings.on_overwrite == "replace":
             return Outranked("A newer version of the file is loaded.")

@@ -33,11 +33,8 @@ class Route:
     part: Part
     feed: str
     settings: Settings
+    table: str
     is_new_table: bool  # a further table that the file's feed has not had before
-
-    @property
-    def table(self) -> str:
-        return self.settings.table or self.feed
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Family:
 
     def _route(self, part: Part, feed: str) -> Route:
         is_new_table = bool(self._known) and feed not in self.memories
-        return Route(part, feed, self.feeds.table_settings(self.feed, feed), is_new_table)
+        return Route(part, feed, self.feeds.table_settings(self.feed, feed), self.feeds.table_of(feed), is_new_table)
 
     def _likely_settings(self, outline: Outline) -> Settings:
         """For the first pass, which meets a table before it has seen the others."""
