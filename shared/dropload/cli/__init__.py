@@ -27,6 +27,8 @@ feeds_option = click.option(
     help="A feeds.toml, local or az://container/path. [default: DROPLOAD_FEEDS, or ./feeds.toml]",
 )
 feed_option = click.option("--feed", metavar="NAME", help="The feed, whatever the path says.")
+profiles_option = click.option("--profiles", metavar="FOLDER", help="Where profiles are, if `load` was told.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 recursive_option = click.option(
     "--recursive/--no-recursive", default=True, help="Go into subfolders. [default: recursive]"
@@ -136,10 +138,31 @@ def clean(file: Path, output: Path, verbatim: bool, **where: Any) -> None:
 
 
 @main.command()
+@click.argument("name", metavar="[FEED]", required=False)
+@click.option("--answer", metavar="N", type=click.IntRange(1), help="Give this answer to the one open question.")
+@click.option("--recommended", is_flag=True, help="Give the recommended answer to every question that has one.")
+@click.option("--load", "load_id", metavar="ID", type=click.IntRange(1), help="Only this held file's question.")
+@click.option("--queue", is_flag=True, help="Have the Function App load the waiting blobs.")
+@db_option
+@feeds_option
+@profiles_option
+def settle(
+    name: str | None, answer: int | None, recommended: bool, load_id: int | None, queue: bool, **where: Any
+) -> None:
+    """Answer the questions about held files, write the settings, and load the files."""
+    from dropload.cli import settling
+    from dropload.operations.settling import Settling
+
+    if answer and recommended:
+        raise UsageError("Give --answer or --recommended, not both.")
+    sys.exit(settling.settle(Settling(_places(**where).wake(), name), answer, recommended, load_id, queue))
+
+
+@main.command()
 @click.argument("load_id", type=click.IntRange(1, 2**31 - 1))
 @db_option
-@click.option("--profiles", metavar="FOLDER", help="Where profiles are, if `load` was told.")
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@profiles_option
+@yes_option
 def undo(load_id: int, yes: bool, **where: Any) -> None:
     """Remove a delivery's rows from all its tables, and restore those that it replaced."""
     from dropload.cli.terminal import printable

@@ -24,14 +24,14 @@ def load_once(places: Places, paths: Sequence[str], recursive: bool, force: bool
     def shown_at_once(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
         for outcome in outcomes:
             if outcome.setting not in TEACHABLE:  # a later file may settle those
-                _show(outcome, as_json)
+                show_outcome(outcome, as_json)
             yield outcome
 
     with _progress(places):
         outcomes = final(shown_at_once(load_all(places, paths, recursive, force)))
     for outcome in outcomes:
         if outcome.setting in TEACHABLE:
-            _show(outcome, as_json)
+            show_outcome(outcome, as_json)
     if not as_json:
         click.echo(printable(_summary(outcomes, places)))
     return int(any(outcome.needs_a_person for outcome in outcomes))
@@ -42,7 +42,7 @@ def keep_watch(places: Places, paths: Sequence[str], recursive: bool, seconds: f
     with suppress(KeyboardInterrupt):
         for outcomes in watch(places, paths, recursive, seconds):
             for outcome in outcomes:
-                _show(outcome, as_json)
+                show_outcome(outcome, as_json)
 
 
 def show_cleaned(tables: Sequence[Cleaned], remarks: Sequence[str]) -> None:
@@ -61,7 +61,7 @@ def show_cleaned(tables: Sequence[Cleaned], remarks: Sequence[str]) -> None:
         click.echo(printable(remark))
 
 
-def _show(outcome: Outcome, as_json: bool) -> None:
+def show_outcome(outcome: Outcome, as_json: bool = False) -> None:
     if as_json:
         print(json.dumps(outcome.to_dict()), flush=True)
         return

@@ -71,7 +71,7 @@ class Admission:
             return named
         if latest and not latest.is_unsettled and latest.status != "undone":
             return latest.delivery.feed  # also where the file is now reached from another folder
-        folders, own = default_feed(path), _own_feed(path)
+        folders, own = default_feed(path), own_feed_of(path)
         return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders
 
     def _content(self, file: File) -> Content:
@@ -79,7 +79,7 @@ class Admission:
 
     def _job(self, delivery: Delivery, content: Content, latest: Entry | None, wish: Wish) -> Job:
         is_named = bool(self.feed or self.feeds.matching(delivery.path))
-        own = _own_feed(delivery.path)
+        own = own_feed_of(delivery.path)
         own_feed = None if is_named or own == delivery.feed else own
         return Job(delivery, content, self.feeds, latest, wish, own_feed)
 
@@ -95,7 +95,7 @@ def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
     return entry.is_unsettled or (wish.force and wish.revive and entry.status != "replaced")
 
 
-def _own_feed(path: str) -> str:
+def own_feed_of(path: str) -> str:
     """The feed that a file starts when it is a stranger to its folder's."""
     feed, stem = default_feed(path), stem_of(path)
     is_in_a_named_folder = feed != default_feed(path.rpartition("/")[2])

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from dropload.errors import UsageError
+from dropload.operations.originals import by_date
 from dropload.operations.places import AZURE, PROFILES, Places, Target
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome
@@ -39,7 +40,7 @@ def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool)
         if KEPT_NAME.fullmatch(place):
             yield _load_kept(places, place)
             continue
-        for file in target.files(recursive):
+        for file in _listed(target, recursive):
             outcomes = _deliver(target, file.path, force)
             yield from outcomes
             if outcomes[0].status == "failed" and outcomes[0].load_id is None:
@@ -80,7 +81,8 @@ def final(outcomes: Iterable[Outcome]) -> list[Outcome]:
 
 
 def _listed(target: Target, recursive: bool) -> list[File]:
-    return list(target.files(recursive))
+    """In the order of their dates, so that few are late. The earliest may come last, so all are listed first."""
+    return sorted(target.files(recursive), key=by_date)
 
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:

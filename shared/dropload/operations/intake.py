@@ -16,6 +16,7 @@ from dropload.ledger import Ledger
 from dropload.loads import Entry, Load
 from dropload.operations.admission import Admission, NoDelivery
 from dropload.operations.destination import Destination
+from dropload.operations.originals import bytes_of
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome, log_outcome
 from dropload.planning.policy import TEACHABLE
@@ -56,10 +57,10 @@ class Intake:
 
         return self._retry_kept(overwritten)
 
-    def deliver_kept(self, held: Delivery) -> Outcome:
+    def deliver_kept(self, held: Delivery, accept: bool = False) -> Outcome:
         """Load a held version from the bytes that were kept beside its profile."""
         started = time.perf_counter()
-        outcome = patiently(partial(self._try_kept, held, Wish()))
+        outcome = patiently(partial(self._try_kept, held, Wish(accept=accept)))
         log_outcome(outcome, time.perf_counter() - started)
         return outcome
 
@@ -103,7 +104,7 @@ class Intake:
     def _try_kept(self, held: Delivery, wish: Wish) -> Outcome:
         with self.to.database.viewing() as session:
             entry = session.ledger.entry_of(held.id)
-            content = self.to.shelf.kept(held) if entry and entry.is_unsettled else None
+            content = bytes_of(held, self.landing, self.to.shelf) if entry and entry.is_unsettled else None
             job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
         if job:
             return Outcome.of(self.to.load(replace(job, on_rows=self.to.on_rows)))

@@ -10,6 +10,7 @@ from typing import Any
 from dropload.feeds import Feeds
 from dropload.ledger import Ledger, now
 from dropload.loads import Load
+from dropload.operations.asking import question_of
 from dropload.operations.pinning import toml_key
 from dropload.outcomes import log_event
 
@@ -77,8 +78,8 @@ def next_step(load: Load) -> str | None:
     give_up = f"`dropload undo {load.id}` gives up on it."
     if load.status == "failed":
         return f"Mend the cause, then run {again}."
-    if load.status == "held" and load.setting:
-        return f"Edit [feeds.{toml_key(load.feed)}] in feeds.toml, then run {again}. {give_up}"
+    if question_of(load):
+        return f"Run `dropload settle --load {load.id}`, or edit [feeds.{toml_key(load.feed)}] in feeds.toml. {give_up}"
     if load.status == "held":
         return f"Have the file sent again. {give_up}"
     return f"See {delivery.path}.rejects.jsonl among the profiles." if load.rows_rejected else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from dropload.database import DEFAULT_URL, Database
+from dropload.delivery import Delivery
 from dropload.errors import UsageError
 from dropload.feeds import Feeds, Settings
 from dropload.jobs import Progress
+from dropload.operations.admission import own_feed_of
 from dropload.operations.destination import Destination
 from dropload.operations.intake import Intake
 from dropload.operations.retry import patiently
-from dropload.operations.roots import follow_move, path_in_known_folder
+from dropload.operations.roots import follow_move, path_in_known_folder, root_of
 from dropload.planning.routing import Family
 from dropload.shelf import Shelf
 from dropload.storage import Container, File, walk
@@ -95,16 +97,28 @@ class Places:
 
     def feeds(self, on_azure: bool = False) -> Feeds:
         """Read anew each time, so that a change to feeds.toml needs no restart."""
-        named = self.feeds_file or os.environ.get("DROPLOAD_FEEDS")
-        for place in [named] if named else [*[FEEDS_BLOB] * on_azure, str(self.home / "feeds.toml")]:
-            container, path = (
-                self._split(place) if place.startswith(AZURE) else (Folder(Path(place).parent), Path(place).name)
-            )
+        return Feeds.parse(*self.feeds_toml(on_azure))
+
+    def feeds_toml(self, on_azure: bool) -> tuple[bytes, str]:
+        """The settings that are in force, and where they are."""
+        for place in self._feeds_places(on_azure):
+            container, path = self._split(place)
             if (toml := container.read(path)) is not None:
-                return Feeds.parse(toml, place)
-        if named:
-            raise UsageError(f"There is no feeds file at {named}.")
-        return Feeds()
+                return toml, place
+        if self._named_feeds:
+            raise UsageError(f"There is no feeds file at {self._named_feeds}.")
+        return b"", "feeds.toml"
+
+    def change_feeds(self, on_azure: bool, change: Callable[[bytes], bytes]) -> str:
+        """Returns where it wrote. A new blob hides the local file, so it starts as a copy of that."""
+        place = self._feeds_places(on_azure)[0]
+        container, path = self._split(place)
+
+        def changed(toml: bytes | None) -> bytes:
+            return change(self.feeds_toml(on_azure)[0] if toml is None else toml)
+
+        patiently(lambda: container.update(path, changed))
+        return place
 
     def destination(self, on_azure: bool) -> Destination:
         if on_azure:
@@ -121,6 +135,23 @@ class Places:
     def intake(self, container: str) -> Intake:
         return Intake(
             self.account.container(container), self.destination(on_azure=True), self.feeds(on_azure=True), self.feed
+        )
+
+    def landing_of(self, delivery: Delivery) -> Container:
+        if root := root_of(delivery):
+            return Folder(root)
+        landing = self.account.container(delivery.address.removeprefix(AZURE).split("/")[1])
+        if landing.address(delivery.path) != delivery.address:
+            raise UsageError(f"{delivery.address} is in another storage account than the one that is set.")
+        return landing
+
+    def intake_of(self, delivery: Delivery, feeds: Feeds | None = None) -> Intake:
+        """The one that took this delivery. A feed that its path does not give was named with --feed, and stays."""
+        on_azure = is_on_azure(delivery)
+        feeds = feeds or self.feeds(on_azure)
+        is_by_path = delivery.feed in (feeds.feed_of(delivery.path), own_feed_of(delivery.path))
+        return Intake(
+            self.landing_of(delivery), self.destination(on_azure), feeds, None if is_by_path else delivery.feed
         )
 
     def target(self, place: str) -> Target:
@@ -156,9 +187,22 @@ class Places:
     def _beside_database(self, name: str) -> Path:
         return (self.database.file.parent if self.database.file else Path()) / name
 
+    @property
+    def _named_feeds(self) -> str | None:
+        return self.feeds_file or os.environ.get("DROPLOAD_FEEDS")
+
+    def _feeds_places(self, on_azure: bool) -> list[str]:
+        return [self._named_feeds] if self._named_feeds else [*[FEEDS_BLOB] * on_azure, str(self.home / "feeds.toml")]
+
     def _split(self, place: str) -> tuple[Container, str]:
+        if not place.startswith(AZURE):
+            return Folder(Path(place).parent), Path(place).name
         container, _, path = place.removeprefix(AZURE).partition("/")
         return self.account.container(container), path
+
+
+def is_on_azure(delivery: Delivery) -> bool:
+    return delivery.address.startswith(AZURE)
 
 
 def _matching_tail(file: Path, feeds: Feeds) -> str:

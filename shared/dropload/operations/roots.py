@@ -15,7 +15,7 @@ def path_in_known_folder(ledger: Ledger, file: Path) -> str | None:
     if entry := ledger.latest(str(file)):
         return "/".join(file.parts[-1 - entry.delivery.path.count("/") :])
     # A file that was loaded by its bare name says nothing about the folders around it.
-    roots = [_root_of(delivery) for delivery in ledger.latest_of_each_feed() if "/" in delivery.path]
+    roots = [root_of(delivery) for delivery in ledger.latest_of_each_feed() if "/" in delivery.path]
     around = [root for root in roots if root and file.is_relative_to(root)]
     return file.relative_to(max(around, key=lambda root: len(root.parts))).as_posix() if around else None
 
@@ -24,13 +24,13 @@ def follow_move(database: Database, folder: Path) -> None:
     """If a known folder is gone and this one has its latest file, its files are this one's from now on."""
     with database.viewing() as session:
         latest = session.ledger.latest_of_each_feed()
-    gone = [(root, delivery) for delivery in latest if (root := _root_of(delivery)) and not root.exists()]
+    gone = [(root, delivery) for delivery in latest if (root := root_of(delivery)) and not root.exists()]
     for root in {root for root, delivery in gone if _has_the_bytes(folder / delivery.path, delivery)}:
         with database.transaction("dropload_loads") as session:
             session.ledger.move(root, folder)
 
 
-def _root_of(delivery: Delivery) -> Path | None:
+def root_of(delivery: Delivery) -> Path | None:
     """None for a blob."""
     address, depth = Path(delivery.address), delivery.path.count("/")
     return address.parents[depth] if address.is_absolute() else None

@@ -105,7 +105,7 @@ def called_after(parts: Sequence[Part], name: str) -> list[Part]:
 
 
 def in_member(held: Held, label: str) -> Held:
-    return Held(f"In the archive's file {quoted(label, limits.SHEET_NAME)}: {held}", held.setting)
+    return Held(f"In the archive's file {quoted(label, limits.SHEET_NAME)}: {held}", held.setting, held.question)
 
 
 def _labelled(piece: Piece, name: str, label: str) -> Piece:

@@ -41,7 +41,7 @@ def in_table(held: Held, part: Part) -> Held:
     called = piece.sheet if part.member else part_name(part.outline.name, piece.headers)
     if called and repr(called) in str(held):
         return held
-    return Held(f"In the table {called!r}: {held}", held.setting)
+    return Held(f"In the table {called!r}: {held}", held.setting, held.question)
 
 
 def _described(part: Part) -> str:

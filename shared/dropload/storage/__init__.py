@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, Protocol
@@ -43,6 +43,9 @@ class Container(Protocol):
 
     def write(self, path: str, content: IO[bytes]) -> None:
         """Readers see the old file or all of the new one."""
+
+    def update(self, path: str, change: Callable[[bytes | None], bytes]) -> None:
+        """Rewrite a small file, or create it. Raises `Transient` if someone else has changed it meanwhile."""
 
     def delete(self, path: str) -> None: ...
 

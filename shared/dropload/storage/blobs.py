@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -87,9 +87,30 @@ class Blobs:
                 content.seek(0)
                 self._blob(path).upload_blob(content, overwrite=True)
 
+    def update(self, path: str, change: Callable[[bytes | None], bytes]) -> None:
+        blob = self._blob(path)
+        with translated(self._what):
+            try:
+                before = blob.download_blob()
+            except ResourceNotFoundError:
+                self._create(blob, change(None))
+                return
+            same: dict[str, Any] = {"etag": before.properties.etag, "match_condition": MatchConditions.IfNotModified}
+            blob.upload_blob(change(before.readall()), overwrite=True, **same)
+
     def delete(self, path: str) -> None:
         with translated(self._what), suppress(ResourceNotFoundError):
             self._blob(path).delete_blob()
+
+    def _create(self, blob: BlobClient, content: bytes) -> None:
+        try:
+            blob.upload_blob(content, overwrite=False)
+        except ResourceExistsError:
+            raise Transient("The file changed while it was being read.") from None
+        except ResourceNotFoundError:
+            with suppress(ResourceExistsError):
+                self._client.create_container()
+            self._create(blob, content)
 
     def _blob(self, path: str) -> BlobClient:
         return self._client.get_blob_client(contained(path))

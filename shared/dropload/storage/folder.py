@@ -6,7 +6,7 @@ import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import islice
@@ -54,6 +54,15 @@ class Folder:
     def write(self, path: str, content: IO[bytes]) -> None:
         with replacing(Path(self.address(path))) as file:
             shutil.copyfileobj(content, file)
+
+    def update(self, path: str, change: Callable[[bytes | None], bytes]) -> None:
+        target, before = Path(self.address(path)).resolve(), self.read(path)  # a link stays a link
+        with replacing(target) as file:
+            file.write(change(before))
+            if self.read(path) != before:
+                raise Transient("The file changed while it was being read.")
+            if before is not None:
+                shutil.copymode(target, file.name)
 
     def delete(self, path: str) -> None:
         Path(self.address(path)).unlink(missing_ok=True)
