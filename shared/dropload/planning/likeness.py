@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import TypeVar
 
 from dropload.planning import header_words
 from dropload.spelling.looks import shape_of
+
+T = TypeVar("T")
 
 _FEWEST_VALUES = 3  # on each side, for values to say anything
 _FEWEST_FOR_A_HABIT = 8  # such as never being negative
@@ -92,7 +95,10 @@ def _is_serial(numbers: Sequence[float]) -> bool:
 
 
 def _other_pattern(new: Sequence[str], stored: Sequence[str]) -> str | None:
-    ours, theirs = _usual([shape_of(text) or _WORDS for text in new]), _usual([shape_of(t) or _WORDS for t in stored])
+    ours, theirs = (
+        usual_pattern([shape_of(text) or _WORDS for text in new]),
+        usual_pattern([shape_of(t) or _WORDS for t in stored]),
+    )
     return "their values have different patterns" if ours and theirs and ours != theirs else None
 
 
@@ -112,11 +118,11 @@ def _share_values(new: Sequence[str], stored: Sequence[str]) -> bool:
 
 
 def _share_a_pattern(new: Sequence[str], stored: Sequence[str]) -> bool:
-    ours, theirs = _usual(list(map(_code_pattern, new))), _usual(list(map(_code_pattern, stored)))
+    ours, theirs = usual_pattern(list(map(code_pattern, new))), usual_pattern(list(map(code_pattern, stored)))
     return bool(ours) and ours == theirs
 
 
-def _code_pattern(text: str) -> str:
+def code_pattern(text: str) -> str:
     """`TX10023` is `TX9`, and so is `TX998`. Words and bare digits have none."""
     shape = shape_of(text)
     if shape in (None, "9"):
@@ -124,7 +130,7 @@ def _code_pattern(text: str) -> str:
     return shape if shape in ("email", "link") else re.sub(r"\d+", "9", text)
 
 
-def _usual(patterns: Sequence[str]) -> str | None:
+def usual_pattern(patterns: Sequence[T]) -> T | None:
     if len(patterns) < _FEWEST_VALUES:
         return None
     ((pattern, count),) = Counter(patterns).most_common(1)

@@ -1,0 +1,128 @@
+"""The checks that a feed learns from its history."""
+
+from decimal import Decimal
+
+import polars as pl
+import pytest
+from pydantic import TypeAdapter
+
+from dropload.errors import Held
+from dropload.planning.measures import MOST_COLUMNS
+from dropload.planning.usual import Measures, check_usual
+from dropload.questions import GIVE_UP
+from support.histories import is_held, measured, trial
+
+PAYEE, REFERENCE, AMOUNT = pl.col("payee"), pl.col("reference"), pl.col("amount")
+STORED = TypeAdapter(Measures)
+
+
+def day(rows=20, **changes):
+    frame = pl.DataFrame(
+        {
+            "id": range(1, rows + 1),
+            "reference": [f"TX{990 + n}" for n in range(rows)],
+            "customer": [f"C{n % 7}" for n in range(rows)],
+            "payee": [("Quince Mill", "Larch")[n % 2] for n in range(rows)],
+            "amount": [Decimal(4001 + n * 3137 % 9000).scaleb(-2) for n in range(rows)],
+            "_line": range(rows),
+        }
+    )
+    return measured(frame.with_columns(**changes))
+
+
+HISTORY = [day()] * 5
+
+
+def hold(now):
+    with pytest.raises(Held) as caught:
+        check_usual(now, HISTORY)
+    assert (caught.value.setting, caught.value.question.answers[0]) == ("checks", GIVE_UP)
+    return caught.value.question.cause, str(caught.value)
+
+
+@pytest.mark.parametrize(("factor", "figure"), [(100, "8,200"), (1000, "82,000"), (0.01, "0.82"), (0.001, "0.082")])
+def test_another_unit_is_held_with_both_figures(factor, figure):
+    cause, message = hold(day(amount=AMOUNT.cast(float) * factor))
+    assert cause == "scale"
+    assert f"'amount' is about {figure}, where it is usually about 82:" in message
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"reference": PAYEE, "payee": REFERENCE},
+        {"reference": pl.col("customer"), "customer": REFERENCE},
+        {"payee": REFERENCE},
+        {"payee": AMOUNT.cast(str), "amount": PAYEE},
+    ],
+)
+def test_another_columns_pattern_is_held(changes):
+    assert hold(day(**changes))[0] == "pattern"
+
+
+def test_a_column_that_was_always_filled_is_held_when_empty():
+    emptied = day(payee=pl.lit(None, str))
+    assert hold(emptied) == (
+        "empty_column",
+        "Column 'payee' is empty in all 20 rows. In the last 5 deliveries it was filled in 100 of 100 rows.",
+    )
+    assert not is_held(emptied, [*HISTORY, day(payee=pl.when(AMOUNT > 70).then(PAYEE))])
+
+
+HEALTHY = {
+    "no rows": day(0),
+    "a quiet day of large payments": day(9, amount=AMOUNT * 100),
+    "one large payment": day(amount=pl.when(pl.col("id") == 1).then(9e9).otherwise(AMOUNT)),
+    "a good day": day(amount=AMOUNT * 20),
+    "more payments than fees": day(amount=pl.when(pl.col("id") > 8).then(AMOUNT * 500).otherwise(AMOUNT)),
+    "ids far on": day(id=pl.col("id") + 90_000),
+    "ids far on, newest first": day(id=90_000 - pl.col("id")),
+    "a new prefix": day(reference="Q" + REFERENCE),
+    "references without their prefix": day(reference=REFERENCE.str.slice(2)),
+    "a new column": day(copy=REFERENCE, blank=pl.lit(None)),
+    "columns that are missing": measured(pl.DataFrame({"id": range(20)})),
+    "figures that are no numbers": day(amount=pl.lit(float("nan"))),
+}
+
+
+@pytest.mark.parametrize("case", HEALTHY)
+def test_no_fault(case):
+    assert not is_held(HEALTHY[case], HISTORY)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"amount": AMOUNT * 100}, {"reference": PAYEE, "payee": REFERENCE}, {"payee": pl.lit(None, str)}]
+)
+def test_it_takes_five_deliveries_and_an_accepted_break_is_a_precedent(changes):
+    broken = day(**changes)
+    assert [is_held(broken, earlier) for earlier in (HISTORY[:4], HISTORY, [*HISTORY, broken])] == [False, True, False]
+
+
+def test_a_day_with_one_large_payment_is_no_precedent():
+    assert is_held(day(amount=AMOUNT * 100), [*HISTORY, day(1, amount=AMOUNT * 100)])
+
+
+def test_what_is_stored_is_bounded_and_has_no_text():
+    assert STORED.validate_json(STORED.dump_json(day())) == day()
+    assert [text for text in (b"TX", b"Quince", b"Larch", b"_line") if text in STORED.dump_json(day())] == []
+    wide = measured(pl.DataFrame({f"column_{n}": [1.5, 2.5, 9.0] for n in range(1000)}))
+    assert len(wide.columns) == MOST_COLUMNS
+    assert len(STORED.dump_json(wide)) < 40_000
+
+
+def test_the_sample_is_bounded_and_even_whatever_the_batches():
+    number = pl.int_range(1_000_000)
+    frame = pl.select(rising=number, alternating=number % 2 * 999 + 1)
+    measures = measured(*frame.iter_slices(65_536))
+    rising, alternating = (column.size for column in measures.columns)
+    assert measures == measured(frame)
+    assert (rising.count, rising.median) == (pytest.approx(1000, rel=0.02), pytest.approx(500_000, rel=0.03))
+    assert (alternating.low, alternating.high) == (1, 1000)
+
+
+def test_a_thousand_healthy_deliveries_and_a_thousand_faulty_ones():
+    judged, held = trial(seed=0)
+    assert judged["healthy"] == 1000
+    assert held["healthy"] <= 1
+    least = {"scale": 0.85, "swap": 0.55, "empty": 1}
+    assert [fault for fault, share in least.items() if held[fault] < judged[fault] * share] == []
