@@ -43,7 +43,7 @@ def hold(now):
 @pytest.mark.parametrize(("factor", "figure"), [(100, "8,200"), (1000, "82,000"), (0.01, "0.82"), (0.001, "0.082")])
 def test_another_unit_is_held_with_both_figures(factor, figure):
     cause, message = hold(day(amount=AMOUNT.cast(float) * factor))
-    assert cause == "scale"
+    assert cause == "The figures are far from their usual size."
     assert f"'amount' is about {figure}, where it is usually about 82:" in message
 
 
@@ -57,13 +57,13 @@ def test_another_unit_is_held_with_both_figures(factor, figure):
     ],
 )
 def test_another_columns_pattern_is_held(changes):
-    assert hold(day(**changes))[0] == "pattern"
+    assert hold(day(**changes))[0] == "A column has the values of another."
 
 
 def test_a_column_that_was_always_filled_is_held_when_empty():
     emptied = day(payee=pl.lit(None, str))
     assert hold(emptied) == (
-        "empty_column",
+        "A column that was always filled is empty.",
         "Column 'payee' is empty in all 20 rows. In the last 5 deliveries it was filled in 100 of 100 rows.",
     )
     assert not is_held(emptied, [*HISTORY, day(payee=pl.when(AMOUNT > 70).then(PAYEE))])

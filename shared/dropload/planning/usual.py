@@ -93,7 +93,7 @@ def _other_pattern(column: ColumnMeasures, now: Measures, pasts: Mapping[str, _P
         return None
     usual = f"other {pattern.kind}" if past.pattern.kind == pattern.kind else past.pattern.kind
     return _Break(
-        "pattern",
+        "A column has the values of another.",
         f"Column {quoted(column.name)} has {pattern.kind} like those of column {quoted(sources[0].name)}, where it "
         f"usually has {usual}. The cells may be under the wrong headers.",
     )
@@ -108,7 +108,7 @@ def _other_scale(column: ColumnMeasures, past: _Past) -> _Break | None:
     if factor < _GROSS_FACTOR or _are_ids(size, sizes) or _has_precedent(size, sizes) or not _all_moved(size, sizes):
         return None
     return _Break(
-        "scale",
+        "The figures are far from their usual size.",
         f"The median of column {quoted(column.name)} is about {size.median:,.12g}, where it is usually about "
         f"{usual:,.12g}: {factor:,.0f} times {'larger' if size.median > usual else 'smaller'}. "
         "The unit may have changed.",
@@ -139,7 +139,7 @@ def _emptied(column: ColumnMeasures, rows: int, past: _Past) -> _Break | None:
     if column.filled or rows < _FEWEST_EMPTY_ROWS or not past.was_always_filled:
         return None
     return _Break(
-        "empty_column",
+        "A column that was always filled is empty.",
         f"Column {quoted(column.name)} is empty in all {rows:,} rows. In the last {len(past.rows)} deliveries it was "
         f"filled in {sum(old.filled for old in past.columns):,} of {sum(past.rows):,} rows.",
     )
