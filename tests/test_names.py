@@ -10,6 +10,8 @@ from dropload.names import default_feed, snake_case
         ("acme/orders/2027/01/x.csv", "acme_orders"),
         ("Acme Ltd/Orders/2027-01-02/x.csv", "acme_ltd_orders"),
         ("acme/year=2027/month=01/x.csv", "acme"),
+        ("vendor/store=88/2026/01/14/data.csv", "vendor"),
+        ("store=88/sales_1.csv", "sales"),
         ("acme/2027/Jan/x.csv", "acme"),
         ("acme/2027/Q1/x.csv", "acme"),
         ("mars/orders/x.csv", "mars_orders"),

@@ -40,6 +40,8 @@ class ColumnSettings(_Strict):
         | None
     ) = None
     header_pattern: re.Pattern[str] | None = None
+    from_path: re.Pattern[str] | None = None
+    from_title: re.Pattern[str] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal_mark: Literal[".", ","] | None = None
     ignore: bool = False
@@ -52,6 +54,9 @@ class ColumnSettings(_Strict):
     def _says_which_column(self) -> Self:
         if self.position is None and self.header is None and self.name is None and self.header_pattern is None:
             raise ValueError("needs a position, a header or a name to say which column it is")
+        origins = [self.from_path, self.from_title, self.position or self.header or self.header_pattern]
+        if (self.from_path or self.from_title) and (not self.name or sum(map(bool, origins)) > 1):
+            raise ValueError("from_path or from_title takes a name, and no other key that says where the column is")
         if self.name in ("_load_id", "_line", "_sheet"):
             raise ValueError(f"{self.name} is one of dropload's own columns")
         return self

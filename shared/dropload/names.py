@@ -11,11 +11,11 @@ from dropload.spelling.dates import MONTHS
 
 OWN_PREFIX = "dropload_"
 MAX_NAME = 100  # of SQL Server's 128, which leaves room for a suffix or for dropload's prefix
+DATE_FOLDER = re.compile(r"(?P<key>year|month|day|hour|minute|date|dt|week|quarter|y|m|d|h)=(?P<value>.*)", re.I)
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _DATE_WORD = re.compile(r"\d+|\d+t\d*z?|[qhw]\d\d?|\d{4}[qhwm]\d\d?|(fy|cy|wk|week)\d+")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
-_PARTITION = re.compile(r"(year|month|day|hour|minute|date|dt|week|quarter|y|m|d|h)=.*", re.I)
 _EXTENSIONS = re.compile(r"(\.([a-z][a-z0-9]{1,3}|jsonl|ndjson|parquet|mhtml))?(\.(gz|zip|bz2|xz))?$", re.I)
 _TEMPORARY = re.compile(
     r"(^|/)(~\$|\.|__MACOSX/|_temporary/)|\.(part|partial|filepart|crdownload|tmp|temp|swp|lock)$|~$", re.I
@@ -47,9 +47,20 @@ def unused(name: str, taken: Iterable[str]) -> str:
     return candidate
 
 
+def without_extension(name: str) -> str:
+    return _EXTENSIONS.sub("", name, count=1)
+
+
+def key_folder(folder: str) -> tuple[str, str] | None:
+    """The column and the value that a folder such as `store=88` gives. `year=2026` is part of a date."""
+    key, equals, value = folder.partition("=")
+    name = snake_case(key) if equals else ""
+    return (name, value) if name and not DATE_FOLDER.fullmatch(folder) else None
+
+
 def stem_of(path: str) -> str:
     """A file's name without its extension, dates and numbers."""
-    name = _EXTENSIONS.sub("", PurePosixPath(path).name, count=1)
+    name = without_extension(PurePosixPath(path).name)
     words = snake_case(re.sub(r"(?i)(?<=\d)t(?=\d)|(?<=\d{4})z\b", " ", name)).split("_")
     dated = any(c.isdigit() for c in name)
     bare = [
@@ -85,9 +96,15 @@ def further_feed(feed: str, part: str) -> str:
 
 
 def default_feed(path: str) -> str:
-    """The folder path without its date parts or, at the root, the file's stem."""
+    """The folder path without its date parts and `key=value` folders or, at the root, the file's stem."""
+    *folders, name = path.split("/")
+    return feed_with_keys("/".join([*(folder for folder in folders if not key_folder(folder)), name]))
+
+
+def feed_with_keys(path: str) -> str:
+    """The default feed as release 1.0.0 named it, when `store=88` was a folder like any other."""
     folders = [
-        snake_case(part).split("_") for part in PurePosixPath(path).parent.parts if not _PARTITION.fullmatch(part)
+        snake_case(part).split("_") for part in PurePosixPath(path).parent.parts if not DATE_FOLDER.fullmatch(part)
     ]
     dated = any(_YEAR.search(word) for words in folders for word in words)
 

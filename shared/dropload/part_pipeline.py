@@ -56,7 +56,7 @@ def load_part(
     memory = sink.memory(route.feed)
     try:
         recipes = [memory.recipe, *family.guide.recipes]
-        shape = reshape(route.part, route.settings, job.delivery.path, scan.parts, recipes)
+        shape = reshape(route.part, route.settings, job.delivery.path, scan.parts, recipes, for_table=True)
         stored_values = StoredTable(sink.session, route.table).latest_values
         plan = make_plan(shape, route.table, memory, sink.slots(route.table, memory), stored_values)
         load = replace(load, periods=plan.periods)

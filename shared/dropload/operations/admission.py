@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from dropload.formats.content import Content
 from dropload.jobs import Job, Wish
 from dropload.ledger import Ledger, now
 from dropload.loads import Entry
-from dropload.names import default_feed, safe_table_name, stem_of
+from dropload.names import default_feed, feed_with_keys, safe_table_name, stem_of
 from dropload.operations.ignoring import why_ignored
 from dropload.storage import Container, File
 from dropload.tables.stored import StoredTable
@@ -71,7 +72,10 @@ class Admission:
             return named
         if latest and not latest.is_unsettled and latest.status != "undone":
             return latest.delivery.feed  # also where the file is now reached from another folder
-        folders, own = default_feed(path), own_feed_of(path)
+        old = feed_with_keys(path)
+        has_old_name = old != default_feed(path) and (old in self.feeds.feeds or ledger.memory(old).table is not None)
+        naming = feed_with_keys if has_old_name else default_feed
+        folders, own = naming(path), own_feed_of(path, naming)
         return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders
 
     def _content(self, file: File) -> Content:
@@ -79,7 +83,8 @@ class Admission:
 
     def _job(self, delivery: Delivery, content: Content, latest: Entry | None, wish: Wish) -> Job:
         is_named = bool(self.feed or self.feeds.matching(delivery.path))
-        own = own_feed_of(delivery.path)
+        has_old_name = delivery.feed in (feed_with_keys(delivery.path), own_feed_of(delivery.path, feed_with_keys))
+        own = own_feed_of(delivery.path, feed_with_keys if has_old_name else default_feed)
         own_feed = None if is_named or own == delivery.feed else own
         return Job(delivery, content, self.feeds, latest, wish, own_feed)
 
@@ -95,8 +100,8 @@ def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
     return entry.is_unsettled or (wish.force and wish.revive and entry.status != "replaced")
 
 
-def own_feed_of(path: str) -> str:
+def own_feed_of(path: str, naming: Callable[[str], str] = default_feed) -> str:
     """The feed that a file starts when it is a stranger to its folder's."""
-    feed, stem = default_feed(path), stem_of(path)
+    feed, stem = naming(path), stem_of(path)
     is_in_a_named_folder = feed != default_feed(path.rpartition("/")[2])
     return safe_table_name(f"{feed}_{stem}") if stem and is_in_a_named_folder else feed

@@ -36,6 +36,7 @@ class Piece:
     layout: Layout
     frames: Callable[[], Iterable[pl.DataFrame]]  # the rows as text: `_line`, `_last_line`, `_text` and the sources
     titles: Sequence[str] = ()  # the lines above it
+    own_titles: Sequence[str] = ()  # of those, the ones that are no header and no other table's; tabs part the cells
     evidence: Sequence[str] = ()
     excerpt: Mapping[int, str] = field(default_factory=dict)  # some lines of its start and end, by number
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie

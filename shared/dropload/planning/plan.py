@@ -48,7 +48,7 @@ class Plan:
     def periods(self) -> tuple[str, ...]:
         """The periods in the headers, which are part of what the delivery is."""
         fields = [output.field for output in self.outputs]
-        if constants := [str(field.constant).casefold() for field in fields if not field.source]:
+        if constants := [str(field.constant).casefold() for field in fields if field.says_period]:
             return ("|".join(constants),)
         return tuple(field.key for field in fields if field.is_period)
 
@@ -90,7 +90,7 @@ def _check_table_takes(
                 "Set ignore = true for it, or another name.",
                 "columns",
             )
-        if not slot and not may_add and field.subject.tally.cells:
+        if not slot and not may_add and field.subject.tally.cells and not field.is_optional:
             raise Held(
                 f"The table has no column for {header}. "
                 "Set the column's name, or ignore = true for it, or alter_table = true.",

@@ -31,7 +31,9 @@ class Field:
     source: str | None = None  # its column in the frames; without one it is `constant` on every row
     constant: str | None = None
     is_pinned: bool = False  # the settings give its name
-    is_period: bool = False
+    is_period: bool = False  # its header names a period, and it stays a column of its own
+    says_period: bool = False  # it is taken from a header, as `year` and `month` are
+    is_optional: bool = False  # a table of the user's own need not have a column for it
 
     @property
     def cells(self) -> pl.Expr:
@@ -93,6 +95,31 @@ def fields_of(
     return own + derived
 
 
+def constant_field(name: str, value: str | None, settings: Settings, kind: Kind | None = None) -> Field:
+    return Field(name, f"<{name}>", _subject(name, Tally.of(value), _NOT_SET, settings, kind), constant=value)
+
+
+def with_stated(
+    fields: Sequence[Field],
+    by_settings: Mapping[str, str | None],
+    by_folders: Mapping[str, str | None],
+    settings: Settings,
+) -> list[Field]:
+    """With the columns that the path and the titles give. A file's own column wins over a folder's."""
+    taken = {field.name.casefold() for field in fields}
+    if clash := next((name for name in by_settings if name.casefold() in taken), None):
+        raise Held(
+            f"The file has a column {quoted(clash)}, and the settings take one of that name from its path or title. "
+            "Give that one another name.",
+            "columns",
+        )
+    ignored = {pin.name for pin in settings.columns if pin.ignore and pin.name}
+    taken |= {name.casefold() for name in (*by_settings, *ignored)}
+    of_folders = [constant_field(name, value, settings) for name, value in by_folders.items() if name not in taken]
+    of_settings = [constant_field(name, value, settings) for name, value in by_settings.items()]
+    return [*fields, *(replace(field, is_optional=True) for field in of_folders), *of_settings]
+
+
 def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Settings) -> list[_Column]:
     for pin in settings.columns:
         if pin.position and pin.position > len(headers) and not pin.ignore:
@@ -120,7 +147,7 @@ def _is_meant(pin: ColumnSettings, position: int, header: str | None) -> bool:
         return header_key(header or "") in map(header_key, pin.headers)
     if pin.header_pattern:
         return pin.header_pattern.search(header or "") is not None
-    return pin.name == _plain_name(header, position)
+    return pin.name == _plain_name(header, position) and not (pin.from_path or pin.from_title)
 
 
 def _plain_name(header: str | None, position: int) -> str:
@@ -155,8 +182,8 @@ def _constants(values: Mapping[str, str | None], prefix: str, names: _Names, set
     fields = []
     for wanted, value in values.items():
         name = names.take(wanted, prefix)
-        subject = _subject(name, Tally.of(value), _NOT_SET, settings, "text" if wanted == "type" else None)
-        fields.append(Field(name, f"<{name}>", subject, constant=value))
+        field = constant_field(name, value, settings, "text" if wanted == "type" else None)
+        fields.append(replace(field, says_period=True))
     return fields
 
 
