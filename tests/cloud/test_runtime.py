@@ -82,3 +82,20 @@ def test_a_zip_and_a_workbook_of_several_tables(storage, site):
     assert host(calls * 2, DROPLOAD_DB=site.url)["errors"] == [None] * 4
     counts = {table: len(site.values(table, "_line")) for table in site.tables()}
     assert counts == {"crm": 2, "crm_visits": 1, "shop": 3, "shop_staff": 2}
+
+
+@pytest.mark.parametrize("by_queue", [False, True])
+def test_a_question_of_the_blob_trigger_is_settled_from_the_command_line(storage, site, by_queue):
+    storage.put("feeds.toml", '[feeds.bills]  # ours\non_overwrite = "append"\n', container="config")
+    for number in (1, 2):
+        storage.put("bills/open.csv", f"id,due\n{number},03/04/2026\n")
+        assert host([["load_blob", "bills/open.csv"]], DROPLOAD_DB=site.url)["errors"] == [None]
+    assert site.cli("settle", "--answer", 1, *["--queue"] * by_queue).exit_code == 0
+    if by_queue:
+        assert site.tables() == []
+        assert host([["reprocess", body] for body in storage.drain()], DROPLOAD_DB=site.url)["errors"] == [None]
+    assert site.rows("bills", "id due") == [(1, "2026-04-03"), (2, "2026-04-03")]
+    assert (
+        storage.get("config", "feeds.toml") == b'[feeds.bills]  # ours\non_overwrite = "append"\ndate_order = "dmy"\n'
+    )
+    assert not (site.folder / "feeds.toml").exists()

@@ -10,6 +10,7 @@ from dropload.errors import Held, UsageError
 from dropload.operations.feeds_file import with_settings
 from dropload.questions import Answer, Question, failed_check
 from support.site import orders
+from support.workbooks import zipped
 
 
 def undecided(first):
@@ -151,3 +152,56 @@ def test_settings_go_into_any_layout(toml):
 def test_a_contradiction_is_not_written():
     with pytest.raises(UsageError, match="replace_by"):
         with_settings(b"[feeds.a]\nreplace_by = ['id']\n", "a", {"mode": "snapshot"})
+
+
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        (undecided(1), "03/04/2026 3 April 2026 4 March 2026"),
+        ("id;amount\n1;1.250\n2;3.500\n", "1.250 1.250 1250"),
+    ],
+)
+def test_the_values_in_doubt_stand_side_by_side(local, content, shown):
+    local.drop("a.csv", content)
+    assert shown in " ".join(local.cli("settle").stdout.split())
+
+
+@pytest.mark.parametrize(
+    "pinned", ["", "[[feeds.a.columns]]\nposition = 2\n", "[[feeds.a.columns]]\nheader = ['Due Date', 'x']\n"]
+)
+def test_an_answer_about_a_column_joins_its_entry(local, pinned):
+    local.configure(pinned)
+    local.drop("a.csv", "id,Due Date\n1,45000\n2,45001\n")
+    assert local.cli("settle", "--answer", 1).exit_code == 0
+    assert local.values("a", "due_date") == ["2023-03-15", "2023-03-16"]
+    assert len(settings(local)["a"]["columns"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "answer"),
+    [
+        ("id,price\n1,$1.50\n", "id,price\n2,€2.50\n", 1),
+        ("id,paid\n1,true\n", "id,paid\n2,maybe\n3,later\n4,false\n", 2),
+        ("id,qty\n1,1\n", "id,qty\n2,many\n3,few\n4,2\n", 3),
+        ("name,town\nAnn,Leeds\nBob,York\n", "Cy,Bath\nDi,Hull\nEd,Ely\n", 1),
+    ],
+)
+def test_an_answer_settles_a_file_that_differs_from_its_feed(site, first, second, answer):
+    site.drop("a/x_1.csv", first)
+    assert site.drop("a/x_2.csv", second).status == "held"
+    assert site.cli("settle", "--answer", answer).exit_code == 0
+    assert site.values("dropload_loads", "status") == ["loaded", "loaded"]
+
+
+def test_a_column_that_your_table_lacks_can_be_left_out(site):
+    site.sql("CREATE TABLE a (id int, name varchar(20))")
+    site.drop("a.csv", orders([1, 2]))
+    assert site.cli("settle", "--answer", 2).exit_code == 0
+    assert site.values("a", "id") == [1, 2]
+
+
+def test_a_further_tables_setting_goes_under_its_own_feed(site):
+    site.drop("shop/export.zip", zipped({"orders.csv": orders(range(1, 30)), "bills.csv": undecided(1)}))
+    assert site.cli("settle", "shop", "--answer", 1).exit_code == 0
+    assert settings(site) == {"shop_bills": {"date_order": "dmy"}}
+    assert site.values("shop_bills", "due") == ["2026-04-03", "2026-06-05"]

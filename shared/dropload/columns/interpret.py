@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from dropload import limits
 from dropload.column_types import MOMENTS, NUMBERS, ColumnType, Kind
 from dropload.columns.clues import Choice, Clues, proofs
+from dropload.columns.doubts import date_order_question, decimal_mark_question
 from dropload.columns.tally import Example, Tally
 from dropload.errors import Held, quoted
+from dropload.questions import GIVE_UP, Answer, for_column, toss_up
 from dropload.spelling import DateForm, Form, NumberForm, WordForm
 from dropload.spelling.dates import possible_days
 from dropload.spelling.patterns import GAPS
@@ -29,6 +31,11 @@ class Subject:
     date_order: str | None = None
     decimal_mark: str | None = None
     pinned: Kind | None = None
+    which: tuple[str, str | int] | None = None  # the key by which settings mean it, if not by its name
+
+    def answer(self, text: str, **keys: object) -> Answer:
+        """One that sets these keys for this column."""
+        return for_column(text, dict([self.which or ("name", self.name)]), **keys)
 
 
 @dataclass(frozen=True)
@@ -110,7 +117,9 @@ def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interp
     forms = [form for form in examples if form.proves in (None, mark)]
     units = sorted({form.unit for form in forms if form.unit})
     if len(units) > 1:
-        raise Held(f'Column {quoted(column.name)} mixes {" and ".join(units)}. Set its type = "text".', "type")
+        cause = f"Column {quoted(column.name)} mixes {' and '.join(units)}."
+        question = toss_up(cause, column.answer("Keep its cells as text", type="text"), GIVE_UP)
+        raise Held(f'{cause} Set its type = "text".', "type", question)
     digits = max((form.size(mark)[0] for form in forms), default=0)
     scale = max((form.size(mark)[1] for form in forms), default=0)
     if is_free and column.tally.stored_as:
@@ -154,6 +163,11 @@ def _refuse_day_serials(column: Subject, kind: Kind, forms: list[NumberForm]) ->
             f"Column {quoted(column.name)} is named like a date, and {quoted(cell)} on line {line} may be a "
             'spreadsheet\'s serial number for one. Set the column\'s type to "date" or "integer".',
             "type",
+            toss_up(
+                f"Does column {quoted(column.name)} hold dates or numbers?",
+                column.answer("Dates, as a spreadsheet's serial numbers", type="date"),
+                column.answer("Numbers", type="integer"),
+            ),
         )
 
 
@@ -182,6 +196,7 @@ def _decimal_mark(column: Subject, examples: Mapping[NumberForm, Example], clues
     raise Held(
         f'In column {quoted(column.name)}, {quoted(cell)} on line {line} {doubt}. Set decimal_mark to "." or ",".',
         "decimal_mark",
+        decimal_mark_question([cell, *(example.cell for example in examples.values()), *column.tally.samples]),
     )
 
 
@@ -216,20 +231,23 @@ def _date_order(column: Subject, examples: Mapping[DateForm, Example], clues: Cl
     proved = proofs(ordered, DateForm)
     open_forms = [form for form in ordered if form.order == "open"]
     line, cell = min(examples[form] for form in open_forms or ordered)
-    doubt, orders = "may be day-first or month-first", '"dmy" or "mdy"'
+    doubt, orders = "may be day-first or month-first", ["dmy", "mdy"]
     if len(proved) > 1:
         doubt = "is one of dates in both orders"
     elif _reads_better_year_first(column.tally, min(proved, default="dmy")):
-        doubt, orders = "may start with the day or with the year", '"dmy", "mdy" or "ymd"'
+        doubt, orders = "may start with the day or with the year", ["dmy", "mdy", "ymd"]
     elif proved:
         return Choice(proved.pop(), "the column's own dates")
     elif not open_forms:
         return None
     elif choice := clues.date_order(column.tally, ordered):
         return choice
+    *others, last = (f'"{order}"' for order in orders)
     raise Held(
-        f"In column {quoted(column.name)}, the date {quoted(cell)} on line {line} {doubt}. Set date_order to {orders}.",
+        f"In column {quoted(column.name)}, the date {quoted(cell)} on line {line} {doubt}. "
+        f"Set date_order to {', '.join(others)} or {last}.",
         "date_order",
+        date_order_question([cell, *(example.cell for example in examples.values()), *column.tally.samples], orders),
     )
 
 

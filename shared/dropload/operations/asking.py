@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from dropload.columns.doubts import date_order_question, decimal_mark_question
 from dropload.loads import Load
 from dropload.operations.originals import by_date
 from dropload.questions import GIVE_UP, Answer, Question, toss_up
@@ -18,17 +19,8 @@ def _unfit(setting: str) -> Question:
 
 # For a hold that names its setting and brings no question, as all of release 1.0.0 do.
 _BY_SETTING = {
-    "date_order": toss_up(
-        "In which order are the dates written?",
-        Answer("Day first", {"date_order": "dmy"}),
-        Answer("Month first", {"date_order": "mdy"}),
-        Answer("Year first", {"date_order": "ymd"}),
-    ),
-    "decimal_mark": toss_up(
-        "Which is the decimal mark?",
-        Answer("The point", {"decimal_mark": "."}),
-        Answer("The comma", {"decimal_mark": ","}),
-    ),
+    "date_order": date_order_question(),
+    "decimal_mark": decimal_mark_question(),
     "encoding": toss_up(
         "In which encoding is the text?",
         Answer("UTF-8", {"encoding": "utf-8"}),

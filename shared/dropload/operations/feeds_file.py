@@ -61,7 +61,12 @@ def _set_column(table: Any, column: Mapping[str, Any]) -> None:
     which, value = next(iter(column.items()))
     if "columns" not in table:
         table["columns"] = [dict(column)]
-    elif known := next((entry for entry in table["columns"] if entry.get(which) == value), None):
-        known.update(column)
+    elif known := next((entry for entry in table["columns"] if _starts_with(entry.get(which), value)), None):
+        known.update({key: column[key] for key in column if key != which})
     else:
         table["columns"].append(dict(column))
+
+
+def _starts_with(stored: Any, value: Any) -> bool:
+    """A header may be a list of spellings."""
+    return bool(value == (stored[0] if isinstance(stored, list) else stored))

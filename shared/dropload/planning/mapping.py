@@ -15,6 +15,7 @@ from dropload.errors import Held, quoted
 from dropload.memory import Memory
 from dropload.planning.by_name import Mapping, by_name
 from dropload.planning.likeness import Likeness, Side, likeness
+from dropload.questions import Answer, toss_up
 from dropload.slots import Slot
 from dropload.spelling import NumberForm
 from dropload.typed.fields import Field
@@ -130,6 +131,12 @@ class _Renaming:
                 f"No header is known, so {_headers(self._new)} may be a first row of data. "
                 "Set header_rows = 0, or map_by.",
                 "map_by",
+                toss_up(
+                    "Is the first row a header?",
+                    Answer("No, the files have no header", {"header_rows": 0}),
+                    Answer("Yes, with new names for the same columns", {"map_by": "position"}),
+                    Answer("Yes, of new columns", {"map_by": "name"}),
+                ),
             )
 
     def _refuse_doubt(self, pairs: dict[tuple[Field, Slot], Likeness], renames: Mapping) -> None:

@@ -15,6 +15,7 @@ from dropload.planning.mapping import StoredValues, is_code, map_fields
 from dropload.planning.rules import rules_for
 from dropload.planning.widening import read_into
 from dropload.profile import Drift
+from dropload.questions import GIVE_UP, Answer, toss_up
 from dropload.slots import LOAD_ID, OWN_TYPES, Slot
 from dropload.typed.batches import Output
 from dropload.typed.fields import Field
@@ -22,6 +23,7 @@ from dropload.typed.shaping import Shape
 
 _MOST_NAMES = 50  # that a feed remembers, of files and of tables
 _MOST_HEADERS = 20  # of one column
+_MAY_ALTER = Answer("Let dropload add and widen columns", {"alter_table": True})
 
 
 @dataclass(frozen=True)
@@ -84,17 +86,20 @@ def _check_table_takes(
 ) -> None:
     for field in fields:
         slot, header = mapping.get(field), quoted(field.header or field.name)
+        leave_out = field.subject.answer("Leave that column out", ignore=True)
         if slot and slot.generated == "identity":
             raise Held(
                 f"{header} would go into the identity column {quoted(slot.name)}. "
                 "Set ignore = true for it, or another name.",
                 "columns",
+                toss_up(f"{header} would go into an identity column.", leave_out, GIVE_UP),
             )
         if not slot and not may_add and field.subject.tally.cells and not field.is_optional:
             raise Held(
                 f"The table has no column for {header}. "
                 "Set the column's name, or ignore = true for it, or alter_table = true.",
                 "alter_table",
+                toss_up(f"The table has no column for {header}.", _MAY_ALTER, leave_out, GIVE_UP),
             )
     filled = {slot.name for slot in mapping.values()}
     for slot in slots:

@@ -20,6 +20,7 @@ from dropload.parts.part import Part
 from dropload.parts.single import main_part
 from dropload.planning.header_words import objection, shares_a_word
 from dropload.planning.recognising import BY_HEADERS, Look, parted_as_known, recognised
+from dropload.questions import Answer, toss_up
 from dropload.recipe import Guide, Outline
 
 IsTaken = Callable[[str, Part], bool]  # whether a feed's name belongs to other files than this part's
@@ -156,4 +157,11 @@ def _renamed_or_new(part: Part, feed: str, name: str) -> Held:
         f'If it is, set map_by = "name" or "position" in [feeds.{feed}]. '
         f"If not, add the line [feeds.{name}] to feeds.toml.",
         "map_by",
+        toss_up(
+            f"Is the new table that of feed {feed}, changed?",
+            Answer("Yes, with its columns mapped by name", {"map_by": "name"}, feed=feed),
+            Answer("Yes, with its columns mapped by position", {"map_by": "position"}, feed=feed),
+            Answer("No, it is a table of its own", feed=name),
+            evidence=[headers],
+        ),
     )

@@ -7,8 +7,9 @@ from dataclasses import replace
 from dropload import limits
 from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.clues import Clues
-from dropload.columns.interpret import Interpretation, interpret
+from dropload.columns.interpret import Interpretation, Subject, interpret
 from dropload.errors import Held, quoted
+from dropload.questions import GIVE_UP, toss_up
 from dropload.slots import Slot
 from dropload.spelling import NumberForm
 from dropload.typed.fields import Field
@@ -28,7 +29,7 @@ def read_into(field: Field, slot: Slot, clues: Clues, may_widen: bool) -> tuple[
         return interpretation, _within_fixed(stored, interpretation.type, may_widen)
     turns_to_text = stored.kind == "integer" and not stored.currency and _brings_codes(field)
     interpretation = interpret(subject, clues, "text" if turns_to_text else stored.kind)
-    return interpretation, _widened(slot, interpretation.type)
+    return interpretation, _widened(slot, interpretation.type, subject)
 
 
 def _brings_codes(field: Field) -> bool:
@@ -42,7 +43,7 @@ def _brings_codes(field: Field) -> bool:
     return tally.has_wrapped_codes or (bool(codes) and not any(form.mark for form in numbers))
 
 
-def _widened(slot: Slot, new: ColumnType) -> ColumnType:
+def _widened(slot: Slot, new: ColumnType, subject: Subject) -> ColumnType:
     old = slot.type
     length = max(old.length, new.length)
     if old.kind in NUMBERS and new.kind in NUMBERS and (old.kind == "float") == (new.kind == "float"):
@@ -51,6 +52,11 @@ def _widened(slot: Slot, new: ColumnType) -> ColumnType:
                 f"Column {quoted(slot.name)} holds amounts in {old.currency}, and this file's are in {new.currency}. "
                 'Set the column\'s type = "text" to keep the signs, or give the file a feed of its own.',
                 "type",
+                toss_up(
+                    f"The currency of column {quoted(slot.name)} has changed.",
+                    subject.answer("Keep its cells as text from now on, with their signs", type="text"),
+                    GIVE_UP,
+                ),
             )
         digits, scale = _within_38_digits(old, new)
         kind = (
@@ -69,6 +75,11 @@ def _widened(slot: Slot, new: ColumnType) -> ColumnType:
         f"Column {quoted(slot.name)} is {slot.type.kind} and cannot become {new.kind} without loss. "
         "Change the table by hand, or give the column another name in feeds.toml.",
         "type",
+        toss_up(
+            f"Column {quoted(slot.name)} cannot take the new values.",
+            subject.answer("Put them into a new column from now on", name=f"{slot.name}_{new.kind}"),
+            GIVE_UP,
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
 from dropload.parts.part import SHEET
 from dropload.profile import Column
+from dropload.questions import GIVE_UP, Answer, Question
 from dropload.rejects import Reject, Rejects
 from dropload.typed.fields import Field
 from dropload.typed.shaping import Shape
@@ -111,7 +113,7 @@ class TypedRows:
             if frame.height:
                 yield pl.DataFrame([*columns, *map(frame.get_column, places)])
         worst = [name for name, count in self._misfits.most_common(1) if count > self.rejects.count / 2]
-        _check_rejects(self.rejects, self.count, self.shape.settings, *worst)
+        _check_rejects(self.rejects, self.count, self.shape.settings, *(o for o in self.outputs if o.name in worst))
 
     def _without_misfits(self, frame: pl.DataFrame, checks: Sequence[_Check]) -> pl.DataFrame:
         if not checks:
@@ -145,18 +147,26 @@ def _checks(output: Output, value: pl.Expr) -> list[_Check]:
     return checks
 
 
-def _check_rejects(rejects: Rejects, good: int, settings: Settings, column: str | None = None) -> None:
+def _check_rejects(rejects: Rejects, good: int, settings: Settings, column: Output | None = None) -> None:
     """`column` is the one that most rejects are due to, if there is one."""
     if not _are_too_many(rejects.count, good, settings):
         return
     example, mend = rejects.first[0], "Mend the file, or set"
+    percent = math.ceil(100 * rejects.count / (rejects.count + good))
+    answers = [GIVE_UP, Answer(f"Load this feed's files with up to {percent}% rejects", {"max_rejects": f"{percent}%"})]
     if column:
-        example = next((reject for reject in rejects.first if quoted(column) in reject.reason), example)
-        mend = f'Set type = "text" or null_values for column {quoted(column)}, or set'
+        answers.append(column.field.subject.answer(f"Keep column {quoted(column.name)} as text", type="text"))
+        example = next((reject for reject in rejects.first if quoted(column.name) in reject.reason), example)
+        mend = f'Set type = "text" or null_values for column {quoted(column.name)}, or set'
     raise Held(
         f"{rejects.count:,} of {rejects.count + good:,} rows are rejected, as on line {example.line}: "
         f"{example.reason}. {mend} max_rejects to load the rest.",
         "max_rejects",
+        Question(
+            "Too many of the file's rows are rejected.",
+            tuple(answers),
+            tuple(f"line {reject.line}: {reject.reason}" for reject in rejects.first[:5]),
+        ),
     )
 
 

@@ -169,13 +169,25 @@ def _own_field(column: _Column, name: str, tally: Tally, settings: Settings, is_
     return Field(
         name,
         key=f"<{name}>" if header_varies else column.key,
-        subject=_subject(name, tally, pin, settings),
+        subject=replace(_subject(name, tally, pin, settings), which=_which(column)),
         position=column.position,
         header=column.header,
         source=column.source,
         is_pinned=bool(pin.name),
         is_period=not header_varies and is_period(column.header or ""),
     )
+
+
+def _which(column: _Column) -> tuple[str, str | int] | None:
+    """As its entry in the settings says it, if it has one: only a column's first entry counts."""
+    pin = column.pin
+    if pin is _NOT_SET:
+        return ("header", column.header) if column.header else ("position", column.position)
+    if pin.position:
+        return "position", pin.position
+    if pin.header:
+        return "header", pin.headers[0]
+    return ("header_pattern", pin.header_pattern.pattern) if pin.header_pattern else None
 
 
 def _constants(values: Mapping[str, str | None], prefix: str, names: _Names, settings: Settings) -> list[Field]:
