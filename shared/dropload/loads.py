@@ -35,6 +35,7 @@ class Facts:
     habit_before: Habit | None = None  # of its feed, if it changed that
     question: Question | None = None  # if it is held
     is_accepted: bool = False  # by a person, although it failed a check
+    assumed: frozenset[Lesson] = frozenset()  # the spellings that it was read by, with no proof
 
     @property
     def has_taught_a_spelling(self) -> bool:

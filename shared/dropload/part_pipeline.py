@@ -16,6 +16,7 @@ from dropload.loads import Load
 from dropload.memory import Memory
 from dropload.parts.scan import Scan
 from dropload.planning import policy as policies
+from dropload.planning.assumptions import assumed_for
 from dropload.planning.plan import Plan, make_plan
 from dropload.planning.policy import Append, Outranked, Policy, Situation, Version
 from dropload.planning.routing import Family, Route
@@ -137,6 +138,7 @@ def _loaded(load: Load, route: Route, plan: Plan, before: Memory, rows: TypedRow
         notes.append(f"{len(applied.outranked):,} rows are left out: a newer file has replaced them")
     habit = before.habit if before.habit != plan.memory.habit else None
     facts = replace(load.facts, lessons=plan.lessons, taught=plan.lessons - before.lessons, habit_before=habit)
+    facts = replace(facts, assumed=assumed_for(plan.outputs))
     count = rows.count - len(applied.outranked)
     described = replace(load, drift=tuple(plan.drift), facts=facts)
     return described.loaded(count, rows.rejects.count, applied.rows_replaced, sentence_of(notes))

@@ -1,4 +1,4 @@
-"""What is stored beside a file's path: its profile, its rejects, and the bytes of a held version."""
+"""What is stored beside a file's path: its profile, its rejects, and the bytes of versions that may be needed again."""
 
 from __future__ import annotations
 
@@ -41,17 +41,33 @@ class Shelf:
             self.container.delete(f"{path}.rejects.jsonl")
 
     def keep(self, delivery: Delivery, content: Content) -> None:
-        if not self.container.stat(kept_path(delivery)):
-            with closing(content.open()) as file:
-                self.container.write(kept_path(delivery), file)
+        """While it is held."""
+        self._store(kept_path(delivery), content)
+
+    def keep_copy(self, delivery: Delivery, content: Content) -> None:
+        """Once it is accepted."""
+        self._store(_copy_path(delivery), content)
 
     def kept(self, delivery: Delivery) -> Content | None:
-        file = self.container.stat(kept_path(delivery)) if delivery.sha256 else None
+        paths = [kept_path(delivery), _copy_path(delivery)] if delivery.sha256 else []
+        file = next(filter(None, map(self.container.stat, paths)), None)
         return Content(partial(self.container.open, file), file.size) if file else None
 
     def release(self, delivery: Delivery) -> None:
         self.container.delete(kept_path(delivery))
 
+    def release_copy(self, delivery: Delivery) -> None:
+        self.container.delete(_copy_path(delivery))
+
+    def _store(self, path: str, content: Content) -> None:
+        if not self.container.stat(path):
+            with closing(content.open()) as file:
+                self.container.write(path, file)
+
 
 def kept_path(delivery: Delivery) -> str:
     return f"{delivery.path}.{(delivery.sha256 or '')[:12]}.held"
+
+
+def _copy_path(delivery: Delivery) -> str:
+    return f"{kept_path(delivery).removesuffix('.held')}.kept"

@@ -24,3 +24,13 @@ def test_a_change_that_someone_makes_meanwhile_is_kept(storage, exists):
 
     Places().change_feeds(True, change)
     assert storage.get("config", "feeds.toml") == b"# theirs\n# mine\n"
+
+
+def test_a_feed_of_overwritten_blobs_is_rebuilt_under_the_blobs_settings(storage, local, app):
+    storage.put("feeds.toml", '[feeds.a]\non_overwrite = "append"\n', container="config")
+    for number in (1, 2):
+        storage.put("a/export.csv", f"id,qty\n{number},5\n")
+        app.blob("a/export.csv")
+    storage.put("feeds.toml", '[feeds.a]\non_overwrite = "replace"\n', container="config")
+    assert local.cli("rebuild", "a", "--yes").exit_code == 0
+    assert local.values("a", "id") == [2]

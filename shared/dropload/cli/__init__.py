@@ -177,6 +177,25 @@ def undo(load_id: int, yes: bool, **where: Any) -> None:
 
 
 @main.command()
+@click.argument("name", metavar="FEED")
+@db_option
+@feeds_option
+@profiles_option
+@yes_option
+def rebuild(name: str, yes: bool, **where: Any) -> None:
+    """Make a feed's tables what today's settings would have made them, all or nothing."""
+    from dropload.cli.rebuilding import show_rebuilt
+    from dropload.cli.terminal import printable
+    from dropload.operations import rebuilding
+
+    places = _places(**where).wake()
+    show_rebuilt(rebuilding.rebuild(places, name, commit=yes))
+    if not yes and click.confirm("Go on?", abort=True):
+        rebuilding.rebuild(places, name, commit=True)
+    click.echo(printable(f"Feed {name} is rebuilt."))
+
+
+@main.command()
 @db_option
 @feeds_option
 @json_option

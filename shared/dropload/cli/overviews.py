@@ -8,13 +8,19 @@ import click
 
 from dropload.cli.terminal import COLOURS, console, counted, printable, table
 from dropload.operations.checks import Finding
-from dropload.operations.overview import Overview, next_step
+from dropload.operations.overview import Overview, next_step, step_to_mend
 
 
 def show_overview(state: Overview) -> None:
     if not state.feeds:
         click.echo("Nothing is loaded yet.")
         return
+    for wrong in state.misread:
+        load = wrong.load
+        click.echo(
+            click.style("WRONG  ", fg="red") + printable(f"{load.delivery.path} (load {load.id}, feed {load.feed})")
+        )
+        click.echo(f"{'':<7}{printable(wrong.message)}\n{'':<7}Next: {printable(step_to_mend(wrong))}\n")
     for entry in state.unsettled + state.notable:
         click.echo(
             click.style(f"{entry.status:<7}", fg=COLOURS[entry.status])
@@ -32,7 +38,8 @@ def show_overview(state: Overview) -> None:
     feeds = table("Feed", "Table", "Files", "Rows", "Last delivery (UTC)", "State", numeric=("Files", "Rows"))
     for feed in state.feeds:
         last = f"{feed.last_delivery:%Y-%m-%d %H:%M}" if feed.last_delivery else "never"
-        worries = ", ".join([f"{feed.held} held"] * bool(feed.held) + ["late"] * feed.late)
+        counts = {"held": feed.held, "misread": sum(wrong.load.feed == feed.feed for wrong in state.misread)}
+        worries = ", ".join([f"{count} {what}" for what, count in counts.items() if count] + ["late"] * feed.late)
         cells = (
             printable(feed.feed),
             printable(feed.table),

@@ -27,6 +27,7 @@ _MONTHS_IN_TEXT = [
 class Choice:
     value: str
     why: str
+    is_assumed: bool = False  # it is only likely, so a later file's proof outranks it
 
 
 @dataclass(frozen=True)
@@ -69,15 +70,23 @@ class Clues:
         """Proof comes before likelihood: 03/04 in a file named for 4 March may well be 3 April."""
         has_dots = all("." in form.pieces[1] for form in forms if form.order == "open")
         open_days = [found for found in map(possible_days, tally.samples) if _is_open(found)]
-        evidence = (
+        proof = (
             (self.file.orders, "the file's other dates"),
             (self._orders_shown_by_titles, "a date in the title or path"),
             (self.feed.orders, "the feed's earlier files"),
+        )
+        likelihood = (
             (self._orders_giving_a_titles_day(open_days), "a date in the title or path"),
             (self._orders_giving_a_titles_month(open_days), "a month in the title or path"),
             ({"dmy"} if has_dots else set(), "dots mean day first"),
         )
-        return next((Choice(min(orders), why) for orders, why in evidence if len(orders) == 1), None)
+        choices = (
+            Choice(min(orders), why, is_assumed=evidence is likelihood)
+            for evidence in (proof, likelihood)
+            for orders, why in evidence
+            if len(orders) == 1
+        )
+        return next(choices, None)
 
     def decimal_mark(self, separators: set[str | None]) -> Choice | None:
         """`separators` are those of the column's numbers such as 1.250 and 1,250."""
@@ -88,7 +97,7 @@ class Clues:
         is_usual_point = separators == {"."} and self.delimiter != ";"
         is_usual_grouping = separators == {","} and self.delimiter == ","
         if not self.file.marks and (is_usual_point or is_usual_grouping):
-            return Choice(".", "the usual one with this delimiter")
+            return Choice(".", "the usual one with this delimiter", is_assumed=True)
         return None
 
     @cached_property

@@ -47,6 +47,7 @@ class Interpretation:
     choice: str | None = None  # the decimal mark, or the date order
     unwraps: bool = False
     evidence: str | None = None
+    is_assumed: bool = False  # its choice is only likely
 
 
 def interpret(column: Subject, clues: Clues, wanted: Kind | None = None) -> Interpretation:
@@ -129,7 +130,8 @@ def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interp
         _refuse_day_serials(column, kind, forms)
     currency = units[0] if units and units != ["%"] else None
     why = f"too many digits for a number, up to {digits + scale}" if kind == "text" else _told("decimal mark", choice)
-    return Interpretation(ColumnType(kind, digits, scale, currency=currency), tuple(forms), choice=mark, evidence=why)
+    column_type = ColumnType(kind, digits, scale, currency=currency)
+    return Interpretation(column_type, tuple(forms), choice=mark, evidence=why, is_assumed=_is_assumed(choice))
 
 
 def _stored_kind(stored_as: Kind, digits: int, scale: int) -> Kind:
@@ -214,7 +216,8 @@ def _dates(column: Subject, clues: Clues, kind: Kind) -> Interpretation:
     if "date" in family:
         forms += [form for form in tally.forms if isinstance(form, NumberForm) and _is_a_day(form, bool(column.pinned))]
         kind = "timestamp" if any(form.kind == "timestamp" for form in examples) else kind
-    return Interpretation(ColumnType(kind), tuple(forms), choice=order, evidence=_told("date order", choice))
+    why = _told("date order", choice)
+    return Interpretation(ColumnType(kind), tuple(forms), choice=order, evidence=why, is_assumed=_is_assumed(choice))
 
 
 def _is_a_day(form: NumberForm, serials_too: bool) -> bool:
@@ -258,6 +261,10 @@ def _reads_better_year_first(tally: Tally, order: str) -> bool:
         return False
     years = {other: {found[other].year for found in days if found} for other in (order, "ymd")}
     return len(years["ymd"]) <= 2 < len(years[order]) or len(years["ymd"]) == 1 < max(years[order]) - min(years[order])
+
+
+def _is_assumed(choice: Choice | None) -> bool:
+    return choice is not None and choice.is_assumed
 
 
 def _told(what: str, choice: Choice | None) -> str | None:

@@ -222,6 +222,11 @@ class Ledger:
         elif memory != before:
             self._connection.execute(feeds.update().where(feeds.c.name == feed), values)
 
+    def with_assumptions(self, feed: str | None = None) -> list[Load]:
+        """The loads that were read by a likelihood, of one feed's files or of all."""
+        query = _IN_ORDER.where(loads.c.status == "loaded", loads.c.facts.like('%"assumed"%'))
+        return self._loads(query.where(loads.c.delivery_feed == feed) if feed else query)
+
     def _loads(self, query: sa.Executable, **parameters: Any) -> list[Load]:
         return list(map(load_of, self._rows(query, **parameters)))
 

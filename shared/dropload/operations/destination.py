@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 
 from dropload import pipeline
 from dropload.database import Database
 from dropload.jobs import Job, Progress
 from dropload.loads import Entry
+from dropload.operations.copies import delete_expired_copies, keep_copy
 from dropload.results import Result
 from dropload.shelf import Shelf
+from dropload.sinks import Sink
 from dropload.sinks.rehearsal import rehearsing
 from dropload.sinks.writing import writing
 from dropload.storage import Container
@@ -22,10 +26,11 @@ class Destination:
     shelf: Shelf
     clean: Container
     on_rows: Progress
+    _swept: set[str] = field(default_factory=set)  # the feeds whose expired copies it has deleted
 
     def load(self, job: Job) -> Entry:
         """It ends with the ledger and the stored profile in agreement."""
-        entry = pipeline.run(job, self.database, partial(writing, self.database, self.shelf, self.clean)).entry
+        entry = pipeline.run(job, self.database, partial(self._writing, job)).entry
         self.publish(job.delivery.address)
         if job.delivery.id and entry.status in ("loaded", "duplicate"):
             self.shelf.release(entry.delivery)
@@ -41,3 +46,12 @@ class Destination:
             profile = session.ledger.profile(entry) if entry else None
         if entry and profile:
             self.shelf.store_profile(entry.delivery.path, profile)
+
+    @contextmanager
+    def _writing(self, job: Job, table: str) -> Iterator[Sink]:
+        with writing(self.database, self.shelf, self.clean, table) as sink:
+            yield sink
+            keep_copy(sink.session, self.shelf, job)
+            if job.delivery.feed not in self._swept:
+                delete_expired_copies(sink.session, self.shelf, job)
+                self._swept.add(job.delivery.feed)

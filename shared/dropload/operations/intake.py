@@ -16,6 +16,7 @@ from dropload.ledger import Ledger
 from dropload.loads import Entry, Load
 from dropload.operations.admission import Admission, NoDelivery
 from dropload.operations.destination import Destination
+from dropload.operations.mending import mend
 from dropload.operations.originals import bytes_of
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome, log_outcome
@@ -45,7 +46,8 @@ class Intake:
         log_outcome(outcome, time.perf_counter() - started)
         if entry is None or not any(load.facts.has_taught_a_spelling for load in entry.loads):
             return [outcome]
-        return [outcome, *self._retry_kept(partial(_teachable, entry.delivery.feed))]
+        mended = mend(self.admission, self.to, entry.delivery.feed)
+        return [outcome, *mended, *self._retry_kept(partial(_teachable, entry.delivery.feed))]
 
     def deliver_overwritten(self, path: str) -> list[Outcome]:
         """Try the path's held versions that are no longer in the landing container. Gives those that are settled."""
@@ -107,7 +109,9 @@ class Intake:
             content = bytes_of(held, self.landing, self.to.shelf) if entry and entry.is_unsettled else None
             job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
         if job:
-            return Outcome.of(self.to.load(replace(job, on_rows=self.to.on_rows)))
+            entry = self.to.load(replace(job, on_rows=self.to.on_rows))
+            if any(load.facts.has_taught_a_spelling for load in entry.loads):
+                mend(self.admission, self.to, entry.delivery.feed)
         if entry:
             return Outcome.of(entry)
         return Outcome(held.path, held.feed, None, "ignored", message="The same bytes have been delivered again.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import shlex
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from dropload.feeds import Feeds
 from dropload.ledger import Ledger, now
 from dropload.loads import Load
 from dropload.operations.asking import question_of
+from dropload.operations.mending import Misread, misread
 from dropload.operations.pinning import toml_key
 from dropload.outcomes import log_event
 
@@ -33,10 +35,11 @@ class Overview:
     feeds: list[FeedState]
     unsettled: list[Load]  # held, then failed
     notable: list[Load]  # loaded with rejects or drift, the latest first
+    misread: list[Misread]  # and not mended
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.unsettled) or any(feed.late for feed in self.feeds)
+        return bool(self.unsettled or self.misread) or any(feed.late for feed in self.feeds)
 
     def to_dict(self) -> dict[str, Any]:
         feeds = [
@@ -46,6 +49,10 @@ class Overview:
             "needs_a_person": self.needs_a_person,
             "feeds": feeds,
             "files": [_file(load) for load in self.unsettled + self.notable],
+            "misread": [
+                _file(wrong.load) | {"message": wrong.message, "next_step": step_to_mend(wrong)}
+                for wrong in self.misread
+            ],
         }
 
 
@@ -61,7 +68,10 @@ def overview(ledger: Ledger, feeds: Feeds) -> Overview:
         table, files, rows = (total.table, total.files, total.rows) if total else (feeds.table_of(name), 0, 0)
         states.append(FeedState(name, table, files, rows, held, last, late))
     return Overview(
-        sorted(states, key=lambda state: not (state.held or state.late)), unsettled, ledger.notable(_MOST_NOTABLE)
+        sorted(states, key=lambda state: not (state.held or state.late)),
+        unsettled,
+        ledger.notable(_MOST_NOTABLE),
+        misread(ledger),
     )
 
 
@@ -83,6 +93,11 @@ def next_step(load: Load) -> str | None:
     if load.status == "held":
         return f"Have the file sent again. {give_up}"
     return f"See {delivery.path}.rejects.jsonl among the profiles." if load.rows_rejected else None
+
+
+def step_to_mend(wrong: Misread) -> str:
+    rebuild = f"`dropload rebuild {shlex.quote(wrong.load.delivery.feed)}`"
+    return f"Run {rebuild}. If the file is gone, put it back first, or `dropload undo {wrong.load.id}`."
 
 
 def _file(load: Load) -> dict[str, Any]:

@@ -1,0 +1,50 @@
+"""What the ledger is asked in order to read deliveries again: which there are, and which have a copy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from dropload.delivery import Delivery
+from dropload.ledger.columns import DELIVERY_ID, SELECT_LOADS, address_key, load_of
+from dropload.ledger.schema import feeds, loads, samples
+from dropload.loads import Entry, Load
+
+_FILES_FEED = sa.func.coalesce(loads.c.delivery_feed, loads.c.feed)
+
+
+class Rereading:
+    """Only for a database that has a ledger."""
+
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def entries(self, feed: str) -> list[Entry]:
+        found = self._loads(SELECT_LOADS.where(_FILES_FEED.in_([feed])).order_by(DELIVERY_ID, loads.c.id))
+        return [Entry(list(group)) for _, group in groupby(found, lambda load: load.delivery.id)]
+
+    def forget_feed(self, feed: str) -> None:
+        """All that it has learnt from its files."""
+        self._connection.execute(feeds.delete().where(feeds.c.name == feed))
+        its_loads = sa.select(loads.c.id).where(loads.c.feed == feed)
+        self._connection.execute(samples.delete().where(samples.c.load_id.in_(its_loads)))
+
+    def keep_until(self, delivery: Delivery, until: datetime) -> None:
+        """Versions of a path that have the same bytes share a copy, which the latest of them answers for."""
+        self.forget_copy(delivery)
+        self._connection.execute(loads.update().where(loads.c.id == delivery.id).values(kept_until=until))
+
+    def expired_copies(self, feed: str, now: datetime, recorded_before: datetime) -> Sequence[Delivery]:
+        has_expired = (loads.c.kept_until <= now) | (loads.c.recorded <= recorded_before)
+        query = SELECT_LOADS.where(loads.c.kept_until.is_not(None), _FILES_FEED.in_([feed]), has_expired)
+        return [load.delivery for load in self._loads(query)]
+
+    def forget_copy(self, delivery: Delivery) -> None:
+        is_same = (loads.c.address_key == address_key(delivery.address)) & (loads.c.sha256 == delivery.sha256)
+        self._connection.execute(loads.update().where(is_same).values(kept_until=sa.null()))
+
+    def _loads(self, query: sa.Executable) -> list[Load]:
+        return list(map(load_of, self._connection.execute(query).all()))

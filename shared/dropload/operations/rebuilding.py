@@ -1,0 +1,233 @@
+"""Making a feed's tables what today's settings would have made them, all or nothing."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from dropload.database import Session
+from dropload.delivery import Delivery
+from dropload.errors import Failure, UsageError
+from dropload.feeds import Feeds
+from dropload.formats.content import Content
+from dropload.jobs import Wish
+from dropload.ledger.rereading import Rereading
+from dropload.loads import Entry, Load
+from dropload.memory import Memory
+from dropload.operations.admission import Admission
+from dropload.operations.destination import Destination
+from dropload.operations.one_transaction import OneTransaction
+from dropload.operations.originals import by_date, bytes_of
+from dropload.operations.places import Places, is_on_azure
+from dropload.operations.retry import patiently
+from dropload.planning.assumptions import beyond_doubt, credited
+from dropload.shelf import Shelf
+from dropload.storage.pending import Pending
+from dropload.tables.resetting import TableState, empty, state_of
+
+# A held file that was sent again, or a load that was forced again. The ledger has no other mark of them.
+_HAS_GIVEN_WAY = re.compile(r"(Load \d+|A later load) took its place")
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Difference:
+    table: str
+    before: TableState | None
+    after: TableState | None
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    files: int
+    differences: Sequence[Difference]
+
+
+class _RolledBack(Exception):
+    """Ends a preview."""
+
+
+def rebuild(places: Places, feed: str, commit: bool) -> Rebuilt:
+    """Without `commit` it is the same work, rolled back."""
+    return patiently(partial(_try, places, feed, commit))
+
+
+def _try(places: Places, feed: str, commit: bool) -> Rebuilt:
+    with places.database.viewing() as session:
+        family = session.ledger.family(feed)
+    if feed not in family and not any(memory.parent for memory in family.values()):
+        raise UsageError(f"There is no feed {feed} that has loaded a file. `dropload status` lists them.")
+    if feed in family and (parent := family[feed].parent):
+        raise UsageError(f"{feed} is a further table in the files of feed {parent}. Rebuild that one.")
+    with ExitStack() as scratch:
+        with suppress(_RolledBack), places.database.transaction(family.get(feed, Memory()).table or feed) as session:
+            work = _Rebuilding(places, session, feed, scratch)
+            rebuilt = work.run()
+            if not commit:
+                raise _RolledBack
+        for files in work.pending if commit else ():
+            patiently(files.carry_out)
+    return rebuilt
+
+
+class _Rebuilding:
+    def __init__(self, places: Places, session: Session, feed: str, scratch: ExitStack) -> None:
+        self._places, self._session, self._ledger, self._feed = places, session, session.ledger, feed
+        self._rereading, self._scratch = Rereading(session.connection), scratch
+        self._sites: dict[bool, tuple[Destination, Feeds]] = {}  # by whether they are on Azure
+        self._sources: dict[str | None, Delivery] = {}  # one that still has the bytes, for each hash
+        self.pending: list[Pending] = []
+
+    def run(self) -> Rebuilt:
+        for table in sorted(_tables_of(self._rereading.entries(self._feed))):
+            self._session.backend.lock(self._session.connection, table)
+        accepted = list(filter(_was_accepted, self._rereading.entries(self._feed)))  # as they are under the locks
+        entries = _in_order(_without_reloads(accepted))
+        self._find_bytes([entry.delivery for entry in entries])
+        family = self._ledger.family(self._feed)
+        tables = _tables_of(accepted) | {
+            self._site(entry.delivery)[1].table_of(feed)
+            for entry in entries
+            for feed in (self._feed_of(entry.delivery), *(load.feed for load in entry.loads))
+        }
+        before = {table: state_of(self._session, table) for table in tables}
+
+        self._start_afresh(accepted, entries, family)
+        made = self._load_all(entries)
+        self._credit_proofs()
+        differences = [
+            Difference(table, before.get(table), state_of(self._session, table))
+            for table in sorted(tables | _tables_of(made))
+        ]
+        return Rebuilt(len(entries), [found for found in differences if found.before or found.after])
+
+    def _find_bytes(self, deliveries: Sequence[Delivery]) -> None:
+        for delivery in deliveries:
+            if delivery.sha256 not in self._sources and self._bytes_of(delivery):
+                self._sources[delivery.sha256] = delivery
+        if gone := [delivery for delivery in deliveries if delivery.sha256 not in self._sources]:
+            named = ", ".join(f"{delivery.path!r} (load {delivery.id})" for delivery in gone[:_MOST_NAMED])
+            more = f" and {len(gone) - _MOST_NAMED:,} more" if len(gone) > _MOST_NAMED else ""
+            raise Failure(
+                f"Nothing has changed: the bytes of {named}{more} are gone. "
+                "They are no longer where they landed, and no copy is among the profiles."
+            )
+
+    def _start_afresh(self, accepted: Sequence[Entry], again: Sequence[Entry], family: Mapping[str, Memory]) -> None:
+        """Each delivery is left as one that waits, so that it keeps its id."""
+        loads, staying = [load for entry in accepted for load in entry.loads], set()
+        for table in _tables_of(accepted):
+            is_own = any(memory.table == table and memory.owns_table for memory in family.values())
+            if empty(self._session, table, [load for load in loads if load.table_name == table], is_own):
+                staying.add(table)
+        for feed, memory in family.items():
+            self._rereading.forget_feed(feed)
+            if (left := _left_of(memory, memory.table in staying)) != Memory():
+                self._ledger.save_memory(feed, left.model_copy(update={"parent": memory.parent}))
+        waiting = {entry.main.id for entry in again}
+        for main, *further in (entry.loads for entry in accepted):
+            blank = Load(main.delivery, main.feed, main.table_name, id=main.id)
+            self._ledger.save(blank if main.id in waiting else blank.superseded("A later load took its place."))
+            for load in further:
+                self._ledger.forget(load)
+
+    def _load_all(self, entries: Sequence[Entry]) -> list[Entry]:
+        """A later file may settle a held one, as it did the first time."""
+        made: list[Entry] = []
+        while entries:
+            tries = [(entry, self._load(entry)) for entry in entries]
+            held = [(entry, result) for entry, result in tries if not _was_accepted(result)]
+            if len(held) == len(tries):
+                culprit = held[0][1]
+                raise Failure(
+                    f"Nothing has changed: {culprit.delivery.path!r} (load {culprit.main.id}) would be held. "
+                    f"{culprit.message}"
+                )
+            made += [result for _, result in tries if _was_accepted(result)]
+            entries = [entry for entry, _ in held]
+        return made
+
+    def _load(self, entry: Entry) -> Entry:
+        delivery, stored = entry.delivery, self._ledger.entry_of(entry.main.id)
+        if stored and not stored.is_unsettled:
+            return stored
+        to, feeds = self._site(delivery)
+        content = self._bytes_of(self._sources[delivery.sha256])
+        if content is None:
+            raise Failure(f"Nothing has changed: {delivery.path!r} was overwritten during the rebuild.")
+        admission = Admission(self._places.landing_of(delivery), feeds, self._feed_of(delivery))
+        job = admission.admit_kept(self._ledger, delivery, content, Wish(accept=entry.main.facts.is_accepted))
+        return to.load(replace(job, on_rows=to.on_rows))
+
+    def _credit_proofs(self) -> None:
+        """The proofs that were carried over belong to the first load that bears them out, and go with it."""
+        for feed, memory in self._ledger.family(self._feed).items():
+            memory, teachers = credited(memory, self._ledger.accepted(feed))
+            self._ledger.save_memory(feed, memory)
+            for load in teachers:
+                self._ledger.save(load)
+
+    def _feed_of(self, delivery: Delivery) -> str:
+        return self._site(delivery)[1].matching(delivery.path) or delivery.feed
+
+    def _bytes_of(self, delivery: Delivery) -> Content | None:
+        return bytes_of(delivery, self._places.landing_of(delivery), self._site(delivery)[0].shelf)
+
+    def _site(self, delivery: Delivery) -> tuple[Destination, Feeds]:
+        on_azure = is_on_azure(delivery)
+        if on_azure not in self._sites:
+            real = self._places.destination(on_azure)
+            profiles, clean = (
+                Pending(container, Path(self._scratch.enter_context(TemporaryDirectory())))
+                for container in (real.shelf.container, real.clean)
+            )
+            self.pending += [profiles, clean]
+            to = replace(real, database=OneTransaction(self._session), shelf=Shelf(profiles), clean=clean)
+            self._sites[on_azure] = to, self._places.feeds(on_azure)
+        return self._sites[on_azure]
+
+
+def _was_accepted(entry: Entry) -> bool:
+    """A file whose table a person has dropped counts as never seen."""
+    if entry.status == "superseded":
+        return not entry.has_lost_a_table and not _HAS_GIVEN_WAY.match(entry.message)
+    return entry.status in ("loaded", "replaced", "duplicate")
+
+
+def _tables_of(entries: Sequence[Entry]) -> set[str]:
+    return {load.table_name for entry in entries for load in entry.loads}
+
+
+def _without_reloads(entries: Sequence[Entry]) -> list[Entry]:
+    """A file that was loaded again by force is one delivery, under its latest id."""
+    versions = defaultdict[str, list[Entry]](list)
+    for entry in entries:
+        earlier = versions[entry.delivery.address]
+        if earlier and earlier[-1].delivery.sha256 == entry.delivery.sha256:
+            earlier.pop()
+        earlier.append(entry)
+    return [entry for of_a_path in versions.values() for entry in of_a_path]
+
+
+def _in_order(entries: Sequence[Entry]) -> list[Entry]:
+    """Of their dates. A path's versions keep the ledger's order, since a restored file brings its old time along."""
+    versions = defaultdict[str, list[Entry]](list)
+    for entry in sorted(entries, key=lambda entry: -entry.main.id):
+        versions[entry.delivery.address].append(entry)
+    by_dates = sorted(entries, key=lambda entry: (by_date(entry.delivery), entry.main.id))
+    return [versions[entry.delivery.address].pop() for entry in by_dates]
+
+
+def _left_of(memory: Memory, has_table: bool) -> Memory:
+    """What its files have proved outranks a coincidence in the first of them. A table that stays keeps its owner."""
+    left = Memory(recipe=beyond_doubt(memory.recipe))
+    if not has_table:
+        return left
+    columns = memory.without(memory.lessons).columns
+    return left.model_copy(update={"table": memory.table, "owns_table": memory.owns_table, "columns": columns})
