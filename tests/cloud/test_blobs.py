@@ -26,12 +26,16 @@ def events(caplog, name):
     ]
 
 
+def profiles(storage):
+    return [name for name in storage.names("profiles") if not name.endswith(".kept")]
+
+
 def test_the_cli_loads_a_prefix_with_full_paths(storage, local):
     for path in ("acme/a_1.csv", "acme/2027/ü %#?.csv", "acme2/b.csv"):
         storage.put(path, orders([len(path)]))
     assert [outcome.path for outcome in local.load("az://landing/acme", recursive=False)] == ["acme/a_1.csv"]
     assert [outcome.status for outcome in local.load("az://landing/acme")] == ["loaded", "duplicate"]
-    assert storage.names("profiles") == ["acme/2027/ü %#?.csv.profile.json", "acme/a_1.csv.profile.json"]
+    assert profiles(storage) == ["acme/2027/ü %#?.csv.profile.json", "acme/a_1.csv.profile.json"]
     assert json.loads(local.cli("inspect", "az://landing/acme2/b.csv", "--json").stdout)["rows"]["loaded"] == 1
 
 
@@ -84,7 +88,7 @@ def test_a_held_blob_is_kept_and_settled_from_a_feeds_toml_in_storage(app, stora
     storage.put("feeds.toml", '[feeds.sales]\ndate_order = "mdy"', "config")
     cli("reprocess", "--only", "held")
     storage.drain(app.message)
-    assert (local.values("sales", "day"), storage.names("profiles")) == (["2027-03-04"], ["sales.csv.profile.json"])
+    assert (local.values("sales", "day"), profiles(storage)) == (["2027-03-04"], ["sales.csv.profile.json"])
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])

@@ -130,4 +130,4 @@ def test_two_thousand_files_and_three_workers_of_which_one_is_killed(app, storag
             worker.kill()
     assert sorted(number for table in local.tables() for number in local.values(table, "id")) == list(range(2000))
     assert local.sql("SELECT status, COUNT(*) FROM dropload_loads GROUP BY status") == [("loaded", 2000)]
-    assert len(storage.names("profiles")) == 2000
+    assert sum(name.endswith(".profile.json") for name in storage.names("profiles")) == 2000

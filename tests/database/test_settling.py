@@ -1,5 +1,6 @@
 """Questions about held files, and their answers."""
 
+import json
 import tomllib
 
 import pytest
@@ -205,3 +206,11 @@ def test_a_further_tables_setting_goes_under_its_own_feed(site):
     assert site.cli("settle", "shop", "--answer", 1).exit_code == 0
     assert settings(site) == {"shop_bills": {"date_order": "dmy"}}
     assert site.values("shop_bills", "due") == ["2026-04-03", "2026-06-05"]
+
+
+def test_status_shows_a_cause_once(local):
+    ids = [local.drop(f"due/list_{n}.csv", undecided(2 * n)).load_id for n in (1, 2, 3)]
+    status = local.cli("status").stdout
+    assert status.count("dropload settle") == 1 and "2 more files" in status
+    (question,) = json.loads(local.cli("status", "--json").stdout)["questions"]
+    assert (question["feed"], question["load_ids"]) == ("due", ids)

@@ -21,7 +21,9 @@ def show_overview(state: Overview) -> None:
             click.style("WRONG  ", fg="red") + printable(f"{load.delivery.path} (load {load.id}, feed {load.feed})")
         )
         click.echo(f"{'':<7}{printable(wrong.message)}\n{'':<7}Next: {printable(step_to_mend(wrong))}\n")
-    for entry in state.unsettled + state.notable:
+    behind = {asked.first.id: len(asked.waiting) - 1 for asked in state.questions}
+    shown_with_another = {load.id for asked in state.questions for load in asked.waiting[1:]}
+    for entry in (load for load in state.unsettled + state.notable if load.id not in shown_with_another):
         click.echo(
             click.style(f"{entry.status:<7}", fg=COLOURS[entry.status])
             + printable(f"{entry.delivery.path} (load {entry.id}, feed {entry.feed})")
@@ -31,7 +33,8 @@ def show_overview(state: Overview) -> None:
                 f"drift: {d}" for d in entry.drift
             ]
         else:
-            notes = [entry.message]
+            more = behind.get(entry.id, 0)
+            notes = [entry.message] + [f"Held for the same cause: {counted(more, 'more file')}."] * bool(more)
         for note in notes + [f"Next: {step}" for step in [next_step(entry)] if step]:
             click.echo(f"{'':<7}{printable(note)}")
         click.echo()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -81,8 +82,11 @@ def final(outcomes: Iterable[Outcome]) -> list[Outcome]:
 
 
 def _listed(target: Target, recursive: bool) -> list[File]:
-    """In the order of their dates, so that few are late. The earliest may come last, so all are listed first."""
-    return sorted(target.files(recursive), key=by_date)
+    """Feed by feed, in the order of their dates, so that few are late. The earliest may be the last to be listed."""
+    by_feed = defaultdict[str, list[File]](list)
+    for file in target.files(recursive):
+        by_feed[target.intake.feed or target.intake.feeds.feed_of(file.path)].append(file)
+    return [file for files in by_feed.values() for file in sorted(files, key=by_date)]
 
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:

@@ -59,7 +59,7 @@ def mend(admission: Admission, to: Destination, feed: str) -> list[Outcome]:
                 log_outcome(outcome, time.perf_counter() - started)
                 outcomes.append(outcome)
     for load in (wrong.load for wrong in patiently(still_misread)):
-        log_event("misread", logging.ERROR, path=load.delivery.path, feed=load.feed, load_id=load.id)
+        log_event("misread", logging.ERROR, path=load.delivery.path, feed=load.feed, status="failed", load_id=load.id)
     return outcomes
 
 

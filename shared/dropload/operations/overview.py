@@ -11,7 +11,7 @@ from typing import Any
 from dropload.feeds import Feeds
 from dropload.ledger import Ledger, now
 from dropload.loads import Load
-from dropload.operations.asking import question_of
+from dropload.operations.asking import OpenQuestion, open_questions, question_of
 from dropload.operations.mending import Misread, misread
 from dropload.operations.pinning import toml_key
 from dropload.outcomes import log_event
@@ -41,6 +41,10 @@ class Overview:
     def needs_a_person(self) -> bool:
         return bool(self.unsettled or self.misread) or any(feed.late for feed in self.feeds)
 
+    @property
+    def questions(self) -> list[OpenQuestion]:
+        return open_questions(self.unsettled)
+
     def to_dict(self) -> dict[str, Any]:
         feeds = [
             vars(feed) | {"last_delivery": feed.last_delivery and f"{feed.last_delivery:%FT%TZ}"} for feed in self.feeds
@@ -49,6 +53,10 @@ class Overview:
             "needs_a_person": self.needs_a_person,
             "feeds": feeds,
             "files": [_file(load) for load in self.unsettled + self.notable],
+            "questions": [
+                {"feed": asked.feed, "cause": asked.question.cause, "load_ids": [load.id for load in asked.waiting]}
+                for asked in self.questions
+            ],
             "misread": [
                 _file(wrong.load) | {"message": wrong.message, "next_step": step_to_mend(wrong)}
                 for wrong in self.misread

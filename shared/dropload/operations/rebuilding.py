@@ -61,7 +61,7 @@ def rebuild(places: Places, feed: str, commit: bool) -> Rebuilt:
 def _try(places: Places, feed: str, commit: bool) -> Rebuilt:
     with places.database.viewing() as session:
         family = session.ledger.family(feed)
-    if feed not in family and not any(memory.parent for memory in family.values()):
+    if not family:
         raise UsageError(f"There is no feed {feed} that has loaded a file. `dropload status` lists them.")
     if feed in family and (parent := family[feed].parent):
         raise UsageError(f"{feed} is a further table in the files of feed {parent}. Rebuild that one.")
@@ -91,14 +91,16 @@ class _Rebuilding:
         entries = _in_order(_without_reloads(accepted))
         self._find_bytes([entry.delivery for entry in entries])
         family = self._ledger.family(self._feed)
-        tables = _tables_of(accepted) | {
+        filled = _tables_of(accepted) | {memory.table for memory in family.values() if memory.table}
+        tables = filled | {
             self._site(entry.delivery)[1].table_of(feed)
             for entry in entries
             for feed in (self._feed_of(entry.delivery), *(load.feed for load in entry.loads))
         }
         before = {table: state_of(self._session, table) for table in tables}
 
-        self._start_afresh(accepted, entries, family)
+        self._forget(family, self._empty(filled, accepted, family))
+        self._leave_waiting(accepted, entries)
         made = self._load_all(entries)
         self._credit_proofs()
         differences = [
@@ -119,17 +121,23 @@ class _Rebuilding:
                 "They are no longer where they landed, and no copy is among the profiles."
             )
 
-    def _start_afresh(self, accepted: Sequence[Entry], again: Sequence[Entry], family: Mapping[str, Memory]) -> None:
-        """Each delivery is left as one that waits, so that it keeps its id."""
+    def _empty(self, tables: set[str], accepted: Sequence[Entry], family: Mapping[str, Memory]) -> set[str]:
+        """Returns the tables that stay."""
         loads, staying = [load for entry in accepted for load in entry.loads], set()
-        for table in _tables_of(accepted):
+        for table in sorted(tables):
             is_own = any(memory.table == table and memory.owns_table for memory in family.values())
             if empty(self._session, table, [load for load in loads if load.table_name == table], is_own):
                 staying.add(table)
+        return staying
+
+    def _forget(self, family: Mapping[str, Memory], staying: set[str]) -> None:
         for feed, memory in family.items():
             self._rereading.forget_feed(feed)
             if (left := _left_of(memory, memory.table in staying)) != Memory():
                 self._ledger.save_memory(feed, left.model_copy(update={"parent": memory.parent}))
+
+    def _leave_waiting(self, accepted: Sequence[Entry], again: Sequence[Entry]) -> None:
+        """A delivery that waits keeps its id when it loads."""
         waiting = {entry.main.id for entry in again}
         for main, *further in (entry.loads for entry in accepted):
             blank = Load(main.delivery, main.feed, main.table_name, id=main.id)
