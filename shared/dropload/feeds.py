@@ -20,7 +20,7 @@ _MAIN_TABLES_KEYS = frozenset(
 )
 _LOADING_KEYS = frozenset(
     "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every "
-    "key date_column partition_by delete_when checks keep_days history_days".split()
+    "key date_column partition_by delete_when checks keep_days history_days unpivot".split()
 )
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Count = Annotated[int, Field(ge=0)]
@@ -88,6 +88,7 @@ class Settings(_Strict):
     decimal_mark: Literal[".", ","] | None = None
     null_values: list[str] = []
     columns: list[ColumnSettings] = []
+    unpivot: bool | None = None
 
     map_by: Literal["position", "name"] | None = None
     on_drift: Literal["adapt", "hold"] = "adapt"

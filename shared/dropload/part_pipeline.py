@@ -57,11 +57,21 @@ def load_part(
     memory = sink.memory(route.feed)
     try:
         recipes = [memory.recipe, *family.guide.recipes]
-        shape = reshape(route.part, route.settings, job.delivery.path, scan.parts, recipes, for_table=True)
+        slots = sink.slots(route.table, memory)
+        keeps_periods = _keeps_periods(memory, route.table, slots is not None)
+        shape = reshape(
+            route.part,
+            route.settings,
+            job.delivery.path,
+            scan.parts,
+            recipes,
+            for_table=True,
+            keeps_periods=keeps_periods,
+        )
         stored_values = StoredTable(sink.session, route.table).latest_values
-        plan = make_plan(shape, route.table, memory, sink.slots(route.table, memory), stored_values)
-        load = replace(load, periods=plan.periods)
-        policy = policies.decide(replace(situation, load=load), route.part.rows, plan.has_load_id)
+        plan = make_plan(shape, route.table, memory, slots, stored_values)
+        load = replace(load, periods=shape.periods)
+        policy = policies.decide(replace(situation, load=load), shape.rows, plan.has_load_id)
         for loser in _losers_for_good(policy, load, scan, job):
             policies.check_unshared(loser, sink.session.ledger.heirs_of(loser))
     except Held as held:
@@ -84,6 +94,14 @@ def load_part(
     return TableResult(load, after_second_pass(rows), sketch.probes, applied.statements)
 
 
+def _keeps_periods(memory: Memory, table: str, has_table: bool) -> bool:
+    """A table that exists keeps its shape, unless dropload made it with `value` for its periods."""
+    keys = {key for column in memory.columns.values() for key in column.keys}
+    has_period_columns = any(column.is_period for column in memory.columns.values())
+    is_unpivoted = bool(keys & {"<value>", "<period_value>"}) and not has_period_columns
+    return has_table and not (memory.table == table and memory.owns_table and is_unpivoted)
+
+
 def _losers_for_good(policy: Policy | Outranked, load: Load, scan: Scan, job: Job) -> list[Load]:
     """The earlier loads that a new version takes out, and does not bring again."""
     if not isinstance(policy, Version) or job.wish.force:
@@ -100,7 +118,7 @@ def _stream(rows: TypedRows, sketch: Sketch, job: Job) -> Generator[pl.DataFrame
             sketch.add(batch)
             yield batch
 
-    done, total = 0, rows.shape.part.rows
+    done, total = 0, rows.shape.rows
     with closing(ahead(sketched()) if total > _WORTH_A_THREAD else sketched()) as batches:
         for batch in batches:
             yield batch

@@ -42,8 +42,13 @@ def split_period(header: str) -> dict[str, str | None] | None:
     return {
         "year": str(year if year > 99 else full_year(year)),
         "month": month_number(found["month"]),
-        "type": " ".join(re.sub(r"[-_/,:()\[\]]", " ", rest).split()).strip(". ") or None,
+        "type": type_in(rest),
     }
+
+
+def type_in(rest: str) -> str | None:
+    """The words of a header that are left beside its period."""
+    return " ".join(re.sub(r"[-_/,:()\[\]]", " ", rest).split()).strip(". ") or None
 
 
 def month_number(month: str) -> str:

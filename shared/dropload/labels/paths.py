@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from dropload.labels.words import is_version_word, plain
 from dropload.names import DATE_FOLDER, key_folder, without_extension
-from dropload.spelling.periods import GRAINS, MONTH_WORDS, Mention, Period, blanked, mentions_in
+from dropload.spelling.periods import MONTH_WORDS, Mention, Period, blanked, mentions_in
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _TOKEN = re.compile(r"[^\W_]+")
@@ -43,6 +43,7 @@ def read_name(path: str, order: str | None) -> Name:
     clock = ""
     for mention in dates:
         text = blanked(text, mention.start, mention.end)
+    for mention in dates:
         if mention.grain == "day" and (time := _CLOCK.match(text, mention.end)):
             clock = f"{time['h']}{time['m']}{time['s'] or '00'}"
             may_be_a_code = time["lead"] in ("_", "-", " ", ".") and not (time["gap"] or time["s"])  # store 1030
@@ -69,12 +70,18 @@ def keys_in_folders(path: str) -> dict[str, str]:
 
 
 def _dates(text: str, order: str | None) -> tuple[Period | None, list[Mention]]:
-    """The last of the finest dates, and all that are dates. Beside a finer one, 2019 is as likely a store."""
+    """The latest of the finest dates, and all that are dates. Beside a finer one, 2019 is as likely a store."""
     mentions = mentions_in(text)
     dates = [mention for mention in mentions if mention.grain != "year"] or mentions[-1:]
     if not dates:
         return None, []
-    return min(reversed(dates), key=lambda mention: GRAINS.index(mention.grain)).period(order), dates
+    own = max(dates, key=lambda mention: mention.precedence)
+
+    def is_a_code(mention: Mention) -> bool:
+        """Such as account 20110105, in a file of 2026."""
+        return text[mention.start : mention.end].isdigit() and abs(mention.year - own.year) > 1
+
+    return own.period(order), [mention for mention in dates if not is_a_code(mention)]
 
 
 def _period_of_folders(folders: Sequence[str], order: str | None) -> Period | None:
@@ -85,7 +92,7 @@ def _period_of_folders(folders: Sequence[str], order: str | None) -> Period | No
             value = unquote(found["value"])
             values.append(prefix + value.zfill(1 if prefix else 2) if value.isdigit() else value)
         elif not (pair := key_folder(folder)):
-            values.append(_without_random_ids(folder))
+            values.append(folder.zfill(2) if folder.isdigit() else _without_random_ids(folder))
         elif any(mention.grain == "day" for mention in mentions_in(pair[1])):  # load_date=2026-01-14
             values.append(pair[1])
     return _dates("/".join(values), order)[0]

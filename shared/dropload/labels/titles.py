@@ -10,7 +10,7 @@ from typing import Literal
 from dropload.labels import words
 from dropload.names import snake_case
 from dropload.spelling import DateForm, NumberForm, form_of
-from dropload.spelling.periods import GRAINS, Mention, Period, mentions_in
+from dropload.spelling.periods import Mention, Period, mentions_in, order_shown
 
 Meaning = Literal["as_of", "period", "unknown"]
 
@@ -28,6 +28,7 @@ class Stated:
     meaning: Meaning
     period: Period | None  # None where its day and month cannot be told apart
     mention: Mention
+    ends_a_range: bool
 
 
 def stated_date(titles: Sequence[str], order: str | None) -> Stated | None:
@@ -53,13 +54,12 @@ def keys_in_titles(titles: Sequence[str]) -> dict[str, str]:
 def _best(found: Sequence[Stated], meaning: Meaning) -> Stated | None:
     """The latest of the finest: what it is compared with is earlier."""
     alike = [stated for stated in found if stated.meaning == meaning]
-    return max(alike, key=lambda s: (-GRAINS.index(s.mention.grain), max(s.mention.readings.values())), default=None)
+    return max(alike, key=lambda stated: stated.mention.precedence, default=None)
 
 
 def _statements(text: str, order: str | None) -> Iterator[Stated]:
     mentions = mentions_in(text)
-    shown = {name for mention in mentions if len(mention.readings) == 1 for name in mention.readings} & {"dmy", "mdy"}
-    order = min(shown) if len(shown) == 1 else order
+    order = order_shown(mentions) or order
     for at, mention in enumerate(mentions):
         earlier = mentions[at - 1] if at else None
         before = text[earlier.end if earlier else 0 : mention.start]
@@ -68,10 +68,10 @@ def _statements(text: str, order: str | None) -> Iterator[Stated]:
             continue  # the date of that figure, as of an opening balance
         ends_a_range = earlier is not None and earlier.grain == mention.grain and _joins_a_range(before)
         starts_a_range = at + 1 < len(mentions) and mentions[at + 1].grain == mention.grain and _joins_a_range(after)
-        meaning = "period" if ends_a_range else _meaning(before.rpartition("\n")[2], mention)
+        meaning = "period" if ends_a_range else _meaning(before.rpartition("\n")[2], mention, after.partition("\n")[0])
         if meaning and not starts_a_range:
             has_dots = "." in text[mention.start : mention.end]
-            yield Stated(meaning, mention.period(order or ("dmy" if has_dots else None)), mention)
+            yield Stated(meaning, mention.period(order or ("dmy" if has_dots else None)), mention, ends_a_range)
 
 
 def _joins_a_range(between: str) -> bool:
@@ -80,7 +80,7 @@ def _joins_a_range(between: str) -> bool:
     return bool(words.joins_a_range(link)) and (bool(link) or between.strip() in ("-", "–", "—", "..", "~"))
 
 
-def _meaning(before: str, mention: Mention) -> Meaning | None:
+def _meaning(before: str, mention: Mention, after: str) -> Meaning | None:
     """What the words before a date make of it. None for a print date, and for a number that only looks like a year."""
     lead = words.plain(snake_case(before[-80:]))
     if words.ends_with_as_of(lead):
@@ -89,7 +89,7 @@ def _meaning(before: str, mention: Mention) -> Meaning | None:
         if "©" in before or words.ends_with_a_numbered_thing(lead):
             return None
         is_bare_number = mention.end - mention.start == len("2026")
-        if words.says_period(lead) or not is_bare_number:
+        if words.says_period(lead or words.plain(after)) or not is_bare_number:
             return "period"
         return None if before.rstrip(_EDGES + "\t").endswith((":", "=")) else "unknown"
     if mention.grain != "day" or words.ends_with_half_a_range(lead) or _OPEN_RANGE.search(before):

@@ -1,4 +1,4 @@
-"""What vendors call things in names and titles, in the main European languages. All are matched as `plain` text."""
+"""What vendors call things in names, titles and headers, in the main European languages, as `plain` text."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ def plain(text: str) -> str:
 
 
 def _any(*lines: str) -> str:
-    """Phrases parted by commas. A star stands for any ending."""
+    """Phrases parted by commas. A star stands for any letters."""
     phrases = (phrase.strip().replace("*", r"\w*") for line in lines for phrase in line.split(","))
     return rf"\b(?:{'|'.join(phrases)})\b"
 
@@ -38,10 +38,10 @@ _PRINTED = _any(
 )
 _PERIOD = _any(
     "period*, ending, ended, year, fy, month, week, quarter, budget*, forecast, plan, actuals?",
-    "\\w*zeitraum, \\w*jahr, \\w*monat, \\w*woche, \\w*planung, \\w*plan, \\w*budget, haushalt, prognose, ist",
+    "*zeitraum, *jahr, *monat, *woche, *planung, *plan, *budget, haushalt, prognose, ist",
     "exercice, annee, mois, semaine, prevision*, ejercicio, ano, mes, semana, presupuesto",
     "esercizio, anno, mese, settimana, bilancio, preventivo, exercicio, orcamento",
-    "\\w*jaar, maand, begroting, tijdvak, okres, rok, miesiac, budzet, budsjett, ar, kausi, vuosi",
+    "*jaar, maand, begroting, tijdvak, okres, rok, miesiac, budzet, budsjett, ar, kausi, vuosi",
 )
 _TO = _any("to, through, thru, until, till?, and, end, bis, au, al, a, hasta, ate, tot, t m, do, fin")
 _NUMBERED = _any(
@@ -67,6 +67,32 @@ is_version_word = re.compile(
         "korrigerad, korrigeret, rattad, rettet, kopia, kopi, korekta, poprawion[ya], korjattu",
     )
 ).fullmatch
+says_fiscal = re.compile(_any("fy*, gj*, fiscal*, financial year, geschaftsjahr, wirtschaftsjahr, boekjaar")).search
+says_plan = re.compile(
+    _any("*budget*, *plan, planung, forecast, prognose, prevision*, presupuesto, preventivo, orcamento, begroting")
+).search
+says_sum = re.compile(
+    _any(
+        "ytd, qtd, mtd, ltm, ttm, fy, to date, full year, year, annual, cum, cumul*, kum, kumul*, acum*, [hs][12]",
+        "*summe, gesamt*, jahr, halbjahr, annee, annuel, an?no, anual, jaar, semestre, tot, yhteensa, i alt, totalt",
+    )
+).search
+says_amount = re.compile(
+    _any(
+        "amount, balance, opening, closing, budget, plan, target, forecast, actuals?, prior, previous, last, py, ly",
+        "variance, var, diff*, average, avg, mean, betrag, saldo, vorjahr, vj, ist, soll, abweichung, montant, solde",
+        "ecart, moyenne, importe?o?, presupuesto, anterior, precedente?, bedrag, begroting",
+    )
+).search
+says_label = re.compile(
+    _any(
+        "id, no, nr, num, number, code, key, ref, sku, ean, zip, cent(?:re|er), version, rank, level, grade",
+        "price, rate, unit cost, per, factor, weight, size, headcount, heads, fte, staff, employees",
+        "*nummer, *preis, *satz(?<!umsatz)(?<!absatz), kurs, faktor, mitarbeiter, kopfe, vzk, kostenstelle",
+        "prix, pu, taux, tarif*, effectifs?, etp, numero, precio, tasa, plantilla, codigo, prezzo, codice, preco",
+        "*prijs, *pris, cena",
+    )
+).search
 is_year_word = re.compile(
-    _any("(?:fiscal |financial |budget )?year, yr, fy, \\w*jahr, gj, annee, exercice, an?no, ejercicio, \\w*jaar, rok")
+    _any("(?:fiscal |financial |budget )?year, yr, fy, *jahr, gj, annee, exercice, an?no, ejercicio, *jaar, rok")
 ).fullmatch

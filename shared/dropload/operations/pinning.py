@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from dropload.columns.periods import split_period
+from dropload.columns.periods import is_period, split_period
 from dropload.feeds import Feeds
 from dropload.profile import Profile, TableProfile
 
@@ -36,7 +36,8 @@ def toml_key(name: str) -> str:
 def _columns(table: TableProfile, feed: str) -> list[str]:
     lines = []
     for column in table.columns:
-        if column.header and not split_period(column.header):
+        is_of_any_period = column.name in ("value", "period_value") and is_period(column.header or "")
+        if column.header and not (is_of_any_period or split_period(column.header)):
             lines += ["", f"[[feeds.{toml_key(feed)}.columns]]"]
             lines += [f"header = {_toml(column.header)}", f"name = {_toml(column.name)}"]
             if column.type != "empty":  # offered but not set: a pinned integer would read a later 01907 as 1907

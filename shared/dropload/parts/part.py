@@ -110,18 +110,25 @@ class Part:
 
     def frames(self) -> Generator[pl.DataFrame]:
         """The rows as text, with every piece's columns under the first one's sources."""
-        if len(self.pieces) == 1:
-            yield from self.pieces[0].frames()
-            return
         for piece in self.pieces:
-            columns = [pl.col(own).alias(source) for source, own in _sources(piece, self.pieces[0]).items()]
-            if PARENT_KEY in self.tallies:
-                key = pl.col(PARENT_KEY) if PARENT_KEY in piece.tallies else pl.lit(None, pl.String)
-                columns.append(key.alias(PARENT_KEY))
-            section = pl.col(SECTION) if SECTION in piece.tallies else pl.lit(None, pl.String)
-            sheet = pl.lit(piece.sheet, pl.String)
-            for frame in piece.frames():
-                yield frame.select(LINE, LAST_LINE, TEXT, *columns, section.alias(SECTION), sheet.alias(SHEET))
+            yield from self.frames_of(piece)
+
+    def tallies_of(self, piece: Piece) -> dict[str, Tally]:
+        """Of one piece, under the first one's sources."""
+        return {source: piece.tallies[own] for source, own in _sources(piece, self.pieces[0]).items()}
+
+    def frames_of(self, piece: Piece) -> Generator[pl.DataFrame]:
+        if len(self.pieces) == 1:
+            yield from piece.frames()
+            return
+        columns = [pl.col(own).alias(source) for source, own in _sources(piece, self.pieces[0]).items()]
+        if PARENT_KEY in self.tallies:
+            key = pl.col(PARENT_KEY) if PARENT_KEY in piece.tallies else pl.lit(None, pl.String)
+            columns.append(key.alias(PARENT_KEY))
+        section = pl.col(SECTION) if SECTION in piece.tallies else pl.lit(None, pl.String)
+        sheet = pl.lit(piece.sheet, pl.String)
+        for frame in piece.frames():
+            yield frame.select(LINE, LAST_LINE, TEXT, *columns, section.alias(SECTION), sheet.alias(SHEET))
 
     def digest(self) -> str:
         """The hash of its headers and cells, wherever in its file they stand. This reads its rows."""

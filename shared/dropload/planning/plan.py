@@ -46,14 +46,6 @@ class Plan:
     def key_names(self) -> list[str]:
         return [key.name for key in self.keys]
 
-    @property
-    def periods(self) -> tuple[str, ...]:
-        """The periods in the headers, which are part of what the delivery is."""
-        fields = [output.field for output in self.outputs]
-        if constants := [str(field.constant).casefold() for field in fields if field.says_period]:
-            return ("|".join(constants),)
-        return tuple(field.key for field in fields if field.is_period)
-
 
 def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | None, stored: StoredValues) -> Plan:
     """`slots` is None where the table does not exist yet."""

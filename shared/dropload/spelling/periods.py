@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
@@ -67,6 +67,15 @@ class Mention:
     start: int = 0
     end: int = 0
 
+    @property
+    def year(self) -> int:
+        return max(self.readings.values()).year
+
+    @property
+    def precedence(self) -> tuple[int, date]:
+        """Highest for the latest of the finest."""
+        return -GRAINS.index(self.grain), max(self.readings.values())
+
     def period(self, order: str | None = None) -> Period | None:
         """None where it can be read in two ways."""
         days = set(self.readings.values())
@@ -94,6 +103,12 @@ def mentions_in(text: str) -> list[Mention]:
                 mentions.append(replace(mention, start=found.start(), end=found.end()))
                 text = blanked(text, *found.span())
     return sorted(mentions, key=lambda mention: mention.start)
+
+
+def order_shown(mentions: Iterable[Mention]) -> str | None:
+    """A day such as 31/01/2026 shows how those beside it are written."""
+    shown = {order for mention in mentions if len(mention.readings) == 1 for order in mention.readings} & {"dmy", "mdy"}
+    return min(shown) if len(shown) == 1 else None
 
 
 def blanked(text: str, start: int, end: int) -> str:

@@ -21,6 +21,7 @@ from dropload.questions import GIVE_UP, Answer, Question
 from dropload.rejects import Reject, Rejects
 from dropload.typed.fields import Field
 from dropload.typed.shaping import Shape
+from dropload.typed.unpivoting import HEADER, ROW, VALUE
 
 _TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.05
 
@@ -105,7 +106,9 @@ class TypedRows:
         checks = [check for name, output in typed.items() for check in _checks(output, pl.col(name))]
         places = [LINE, SHEET] if self.shape.part.has_sheets else [LINE]
         _check_rejects(self.rejects, self.shape.part.rows, self.shape.settings)
+        no_values = [null for out in self.outputs if out.field.source == VALUE for null in out.interpretation.nulls]
         for text in self.shape.frames():
+            text = text.filter(~pl.col(VALUE).is_in(no_values)) if no_values else text
             frame = self._without_misfits(text.with_columns(**converted), checks)
             columns = [frame.get_column(name).alias(output.name) for name, output in typed.items()]
             self._nulls.update({column.name: column.null_count() for column in columns})
@@ -113,7 +116,8 @@ class TypedRows:
             if frame.height:
                 yield pl.DataFrame([*columns, *map(frame.get_column, places)])
         worst = [name for name, count in self._misfits.most_common(1) if count > self.rejects.count / 2]
-        _check_rejects(self.rejects, self.count, self.shape.settings, *(o for o in self.outputs if o.name in worst))
+        good_lines = self.shape.part.rows - self._misfits.total() if self.shape.is_unpivoted else self.count
+        _check_rejects(self.rejects, good_lines, self.shape.settings, *(o for o in self.outputs if o.name in worst))
 
     def _without_misfits(self, frame: pl.DataFrame, checks: Sequence[_Check]) -> pl.DataFrame:
         if not checks:
@@ -122,16 +126,23 @@ class TypedRows:
         first_broken = frame.select(pl.coalesce(numbers)).to_series()
         if first_broken.null_count() == len(first_broken):
             return frame
-        for n in first_broken.drop_nulls().unique():
-            self._reject(frame.filter(first_broken == n), checks[n])
-        return frame.filter(first_broken.is_null())
+        is_broken = first_broken.is_not_null()
+        broken, first_broken = frame.filter(is_broken), first_broken.drop_nulls()
+        if self.shape.is_unpivoted:  # one cell rejects its whole line, once
+            is_broken, is_first = frame[ROW].is_in(broken[ROW].implode()), broken[ROW].is_first_distinct()
+            broken, first_broken = broken.filter(is_first), first_broken.filter(is_first)
+        for n in first_broken.unique():
+            self._reject(broken.filter(first_broken == n), checks[n])
+        return frame.filter(~is_broken)
 
     def _reject(self, rows: pl.DataFrame, check: _Check) -> None:
         name = check.output.name
         sheets = pl.col(SHEET) if SHEET in rows.columns else pl.lit(self.shape.part.pieces[0].sheet, pl.String)
-        facts = rows.select(LINE, LAST_LINE, TEXT, cell=check.output.field.cells, sheet=sheets)
-        for line, last_line, text, cell, sheet in facts.rows():
+        headers = pl.col(HEADER) if check.output.field.source == VALUE else pl.lit(None)
+        facts = rows.select(LINE, LAST_LINE, TEXT, cell=check.output.field.cells, sheet=sheets, header=headers)
+        for line, last_line, text, cell, sheet, header in facts.rows():
             value = "an empty cell" if cell is None else quoted(cell)
+            value += f" under {quoted(header)}" if header else ""
             self.rejects.add(
                 Reject(line, f"in column {quoted(name)}, {value} {check.complaint}", text, last_line, sheet)
             )

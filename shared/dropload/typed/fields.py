@@ -64,10 +64,15 @@ class _Names:
 
 
 def fields_of(
-    headers: Sequence[str | None], sources: Sequence[str], tallies: Mapping[str, Tally], settings: Settings
+    headers: Sequence[str | None],
+    sources: Sequence[str],
+    tallies: Mapping[str, Tally],
+    settings: Settings,
+    splits: bool = True,
 ) -> list[Field]:
+    """Unless it `splits`, a lone header with a year and a month stays an ordinary column."""
     columns = _columns(headers, sources, settings)
-    period_column = _lone_period_column(columns)
+    period_column = _lone_period_column(columns) if splits else None
     names = _Names([column.pin.name for column in columns if column.pin.name])
     own_names = {
         column.position: column.pin.name or names.take(_plain_name(column.header, column.position))
@@ -97,6 +102,19 @@ def fields_of(
 
 def constant_field(name: str, value: str | None, settings: Settings, kind: Kind | None = None) -> Field:
     return Field(name, f"<{name}>", _subject(name, Tally.of(value), _NOT_SET, settings, kind), constant=value)
+
+
+def period_fields(
+    taken: Sequence[str], tally: Tally, cells: Mapping[str, Sequence[str | None]], settings: Settings
+) -> list[Field]:
+    """`value`, and then `year` and the like, named as for a lone header. `cells` are all their values."""
+    names = _Names(taken)
+    name = names.take("value", "period_")
+    derived = _constants({wanted: own[0] for wanted, own in cells.items()}, "period_", names, settings)
+    for field, own in zip(derived, cells.values(), strict=True):
+        for cell in list(dict.fromkeys(own))[1:]:
+            field.subject.tally.absorb(Tally.of(cell))
+    return [Field(name, f"<{name}>", _subject(name, tally, _NOT_SET, settings)), *derived]
 
 
 def with_stated(

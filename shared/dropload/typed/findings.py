@@ -24,8 +24,10 @@ def after_first_pass(part: Part) -> TableProfile:
 
 def after_second_pass(rows: TypedRows) -> TableProfile:
     samples = {output.name: output.field.subject.tally.samples for output in rows.outputs}
+    found = after_first_pass(rows.shape.part)
     return replace(
-        after_first_pass(rows.shape.part),
+        found,
+        evidence=[*found.evidence, *rows.shape.evidence],
         columns=rows.columns,
         rows_loaded=rows.count,
         rejects=rows.rejects,

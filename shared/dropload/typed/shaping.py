@@ -9,14 +9,16 @@ from functools import reduce
 import polars as pl
 
 from dropload.columns.clues import Clues, Proofs
-from dropload.columns.tally import without
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.labels import Label, label_of, shared_label
 from dropload.parts.part import Part
 from dropload.recipe import Recipe
+from dropload.spelling.periods import mentions_in
 from dropload.typed.fields import Field, constant_field, fields_of, with_stated
 from dropload.typed.stated import folder_values, set_values, titles_of
+from dropload.typed.unpivoting import Frames, Unpivoted, periods_in, unpivot
+from dropload.typed.years import Context
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,41 @@ class Shape:
     clues: Clues
     has_trailer: bool  # its file has
     label: Label
+    unpivoted: Unpivoted | None = None
 
     @property
     def has_header(self) -> bool:
         return bool(self.part.outline.headers)
+
+    @property
+    def is_unpivoted(self) -> bool:
+        """Whether a line gives a row for each of several periods."""
+        return self.unpivoted is not None and not self.unpivoted.is_lone
+
+    @property
+    def rows(self) -> int:
+        """At most so many will come."""
+        return self.unpivoted.rows if self.unpivoted else self.part.rows
+
+    @property
+    def period_fields(self) -> list[Field]:
+        """Those that say which period a row is of."""
+        return [field for field in self.fields if field.says_period]
+
+    @property
+    def periods(self) -> tuple[str, ...]:
+        """Each period that the headers carry, as the ledger stores it. An empty column among several carries none."""
+        if self.unpivoted:
+            carried = [list(period.values.values()) for period in self.unpivoted.carried]
+        elif self.period_fields:
+            carried = [[field.constant for field in self.period_fields]]
+        else:
+            return tuple(field.key for field in self.fields if field.is_period)
+        return tuple("|".join(map(str, values)).casefold() for values in carried)
+
+    @property
+    def evidence(self) -> Sequence[str]:
+        return self.unpivoted.evidence if self.unpivoted else ()
 
     def with_constant(self, name: str, value: str | None) -> Shape:
         """With one more field of text, unless it has one of that name."""
@@ -40,9 +73,11 @@ class Shape:
         return replace(self, fields=[*self.fields, constant_field(name, value, self.settings, "text")])
 
     def frames(self) -> Generator[pl.DataFrame]:
-        null_values, sources = self.settings.null_values, list(self.part.pieces[0].sources)
-        for frame in self.part.frames():
-            yield without(null_values, frame, sources) if null_values else frame
+        if self.unpivoted:
+            yield from self.unpivoted.rows_as_text()
+            return
+        for piece in self.part.pieces:
+            yield from Frames(self.part, piece, self.settings.null_values)
 
 
 def reshape(
@@ -52,10 +87,12 @@ def reshape(
     parts: Sequence[Part],
     recipes: Sequence[Recipe] = (),
     for_table: bool = False,
+    keeps_periods: bool = False,
 ) -> Shape:
     """`parts` are all those of the file at `path`. `recipes` are its feed's, this table's own first.
 
-    Only a shape `for_table` gets the columns of `key=value` folders.
+    Only a shape `for_table` gets the columns of `key=value` folders, and is unpivoted unless it `keeps_periods`.
+    The setting `unpivot` overrules both.
     """
     for piece in part.pieces:
         if piece.incomplete and settings.check_complete:
@@ -74,12 +111,31 @@ def reshape(
     if not any(field.source for field in fields):
         raise Held("The file has no column to load.")
     clues = _clues(part, fields, path, parts, recipes)
-    member = part.member.name if part.member else None
+    order, member = _date_order(settings, clues), part.member.name if part.member else None
     paths, titles = [path, member] if member else [path], [titles_of(piece, beside) for piece in part.pieces]
-    label = shared_label([label_of(path, member, own, _date_order(settings, clues)) for own in titles])
-    by_folders = folder_values(paths) if for_table else {}
-    fields = with_stated(fields, set_values(settings, paths, titles), by_folders, settings)
-    return Shape(part, path, settings, fields, clues, has_trailer, label)
+    labels = [label_of(path, member, own, order) for own in titles]
+    stated = set_values(settings, paths, titles)
+    unpivoted = None
+    if settings.unpivot or (settings.unpivot is None and for_table and not keeps_periods):
+        year = _year_in(stated.get("year"))
+        contexts = [
+            Context(label, own, paths, piece.sheet or "", year)
+            for piece, label, own in zip(part.pieces, labels, titles, strict=True)
+        ]
+        wide = fields_of(first.headers, first.sources, part.tallies, settings, splits=False)
+        if periods := periods_in(wide, settings, contexts[0], order):
+            unpivoted = unpivot(part, wide, periods, settings, clues, contexts)
+            fields = list(unpivoted.fields)
+            if year:  # it has gone into the periods
+                del stated["year"]
+    fields = with_stated(fields, stated, folder_values(paths) if for_table else {}, settings)
+    return Shape(part, path, settings, fields, clues, has_trailer, shared_label(labels), unpivoted)
+
+
+def _year_in(text: str | None) -> int | None:
+    """`26` is 2026."""
+    mentions = mentions_in(f"FY{text}") if text else []
+    return mentions[0].year if mentions else None
 
 
 def _date_order(settings: Settings, clues: Clues) -> str | None:
