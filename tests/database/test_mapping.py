@@ -110,6 +110,7 @@ def test_another_name_and_other_headers_start_a_feed(site):
 
 @pytest.mark.parametrize("months", [("Feb 2027", "Mar 2027"), ("Mar 2027", "Apr 2027")])
 def test_periods_never_land_in_each_others_columns(site, months):
+    site.configure("[feeds.plan]\nunpivot = false")
     site.drop("plan_1.csv", "depot,Jan 2027,Feb 2027\nNorth,1,2\n")
     assert site.drop("plan_2.csv", f"depot,{','.join(months)}\nNorth,30,40\n").status == "loaded"
     assert site.values("plan", "jan_2027") == [None, 1]

@@ -30,6 +30,7 @@ def dated(label):
         ("rota_2026-W05.csv", "2026-01-26 week"),
         ("budget_2027_v2.xlsx", "2027-01-01 year"),
         ("a/2026/01/14/data.csv", "2026-01-14 day"),
+        ("a/2026/1/data.csv", "2026-01-01 month"),
         ("a/year=2026/month=1/day=14/data.csv", "2026-01-14 day"),
         ("a/dt=2026-01-14/store=2019/data.csv", "2026-01-14 day"),
         ("a/2026/01/14/sales_2026.csv", "2026-01-14 day"),
@@ -57,6 +58,7 @@ def test_a_date_order_reads_an_open_day():
     [
         ("sales_S012_2026-01-14_001.csv", "sales S012 001", 0, ""),
         ("sales_2019_20260114.csv", "sales 2019", 0, ""),
+        ("acct_2026-01-14_20110105.csv", "acct 20110105", 0, ""),
         ("sales_03-04-2026.csv", "sales", 0, ""),
         ("sales_20260114T103005Z.csv", "sales", 0, "103005"),
         ("sales_2026-01-14_10-30.csv", "sales", 0, "103000"),

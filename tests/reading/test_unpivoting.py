@@ -68,7 +68,16 @@ def test_kinds_of_period(unpivoted, headers, last):
 
 @pytest.mark.parametrize(
     "headers",
-    ["Q1,Q2,Q3,Q4,Q5", "Lun,Mar,Mié", "Set,Out", "May contain,Dec places", "Jan 14,Jan 15,Jan 16", "Sales 2026,Cost"],
+    [
+        "Q1,Q2,Q3,Q4,Q5",
+        "Lun,Mar,Mié",
+        "Set,Out",
+        "T1,T2,T3",
+        "Sales 2025,Sales 2026",
+        "May contain,Dec places",
+        "Jan 14,Jan 15,Jan 16",
+        "Sales 2026,Cost",
+    ],
 )
 def test_headers_that_only_look_like_periods(headers):
     assert not shape_of(table(headers), "plan_2026-03.csv").period_fields
@@ -107,9 +116,9 @@ def test_a_header_with_no_year_takes_the_files(unpivoted, headers, name, title, 
     ],
 )
 def test_a_year_in_doubt_is_held_until_a_setting_gives_it(unpivoted, headers, name):
-    with pytest.raises(dropload.Held, match='name = "year"'):
+    with pytest.raises(dropload.Held, match='name = "year"') as held:
         unpivoted(table(headers), name)
-    frame = unpivoted(table(headers), name, columns=[{"name": "year", "from_path": r"\d{4}"}]).frame
+    frame = unpivoted(table(headers), name, **held.value.question.answers[0].settings).frame
     assert (frame["year"][0], frame["year"][-1]) == (2026, 2026 + (headers == FISCAL))
 
 
@@ -150,11 +159,16 @@ def test_a_total_of_one_period_and_a_rounded_one(unpivoted):
     ],
 )
 def test_other_figures_are_not_repeated_until_they_are_named(unpivoted, text):
-    with pytest.raises(dropload.Held, match="would be repeated for each period"):
+    with pytest.raises(dropload.Held, match="would be repeated for each period") as held:
         unpivoted(text)
     (header,) = set(text.partition("\n")[0].split(",")) - {"Account", "Jan", "Feb"}
-    assert unpivoted(text, columns=[{"header": header, "name": "kept"}]).frame["kept"].len() == 4
-    assert unpivoted(text, columns=[{"header": header, "ignore": True}]).frame.shape == (4, 5)
+    left_out, repeated, *_ = held.value.question.answers
+    assert header.lower() not in unpivoted(text, **left_out.settings).frame.columns
+    assert unpivoted(text, **repeated.settings).frame[header.lower()].len() == 4
+
+
+def test_a_column_of_years_is_a_label(unpivoted):
+    assert unpivoted("Account,Jan,Feb,Start year\nRent,1,2,2019\n").frame["start_year"].to_list() == [2019, 2019]
 
 
 def test_figures_that_are_labels(unpivoted):

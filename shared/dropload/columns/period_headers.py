@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -76,7 +77,8 @@ def period_headers(headers: Sequence[str], order: str | None) -> dict[int, Heade
         return {}
     order = order_shown(mention for header in headers for mention in mentions_in(header)) or order
     found = {at: period for at, header in enumerate(headers) if (period := _period_of(header, order))}
-    if any(map(_NO_CALENDAR.fullmatch, headers)):
+    are_sensors = {"T1", "T2"} <= {*headers} and "T4" not in headers
+    if are_sensors or any(map(_NO_CALENDAR.fullmatch, headers)):
         found = {at: period for at, period in found.items() if period.year}
     if all(period.day.day == 1 for period in found.values() if period.day):  # as a spreadsheet stores months
         found = {at: replace(p, grain="month", day=None) if p.day else p for at, p in found.items()}
@@ -94,6 +96,11 @@ def period_headers(headers: Sequence[str], order: str | None) -> dict[int, Heade
 
 def is_series(periods: Sequence[HeaderPeriod]) -> bool:
     """Whether they are periods beyond doubt. `May contain` and `Dec places` are none."""
+    if periods and periods[0].grain == "year":  # `Sales 2025, Sales 2026` are as likely two facts among many
+        return any(
+            count >= _LEAST_APART or (count > 1 and not name)
+            for name, count in Counter(p.type for p in periods).items()
+        )
     if len({period.when for period in periods if period.year}) > 1:
         return True
     numbers: dict[str | None, set[int]] = {}

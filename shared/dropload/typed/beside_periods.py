@@ -11,9 +11,11 @@ from dropload.columns.periods import is_period
 from dropload.errors import Held, quoted
 from dropload.labels import words
 from dropload.layout.keywords import is_total_label
+from dropload.questions import GIVE_UP, for_column, toss_up
 from dropload.spelling import NumberForm
 from dropload.typed.fields import Field
 from dropload.typed.totals import Proof
+from dropload.typed.years import KEEP_COLUMNS
 
 _LEAST_ROWS = 3  # that prove a total whose header does not say that it is one
 _MOST_WORDS = 0.5  # of its cells, for a column to be one of figures
@@ -64,6 +66,13 @@ def check_is_label(field: Field, proof: Proof, periods: Sequence[Field]) -> None
         "would be repeated for each period. Set ignore = true for it, or set its name if it is a label such as a "
         "price, or set unpivot = false.",
         "unpivot",
+        toss_up(
+            f"What is column {quoted(header)}, beside the periods?",
+            for_column("A total, or not needed: leave it out", {"header": header}, ignore=True),
+            for_column("A label, such as a price: repeat it for each period", {"header": header}, name=field.name),
+            KEEP_COLUMNS,
+            GIVE_UP,
+        ),
     )
 
 
@@ -82,10 +91,16 @@ def _is_named_as_sum(field: Field) -> bool:
 def _is_named_as_label(field: Field) -> bool:
     name = words.plain(field.name)
     is_share = any(isinstance(form, NumberForm) and form.unit == "%" for form in field.subject.tally.forms)
-    return is_share or (bool(words.says_label(name)) and not _says_total(field.name)) or is_year_column(field)
+    if _says_total(field.name):
+        return is_share or (_has_years(field) and any(map(words.is_year_word, name.split())))
+    return is_share or bool(words.says_label(name)) or is_year_column(field)
 
 
 def is_year_column(field: Field) -> bool:
     """`Year` may also head the year's total."""
+    return bool(words.is_year_word(words.plain(field.name))) and _has_years(field)
+
+
+def _has_years(field: Field) -> bool:
     samples = field.subject.tally.samples
-    return bool(words.is_year_word(words.plain(field.name)) and samples and all(map(is_period, samples)))
+    return bool(samples) and all(map(is_period, samples))

@@ -15,11 +15,12 @@ from dropload.columns.tally import Tally, without
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.parts.part import Part, Piece
+from dropload.questions import GIVE_UP, toss_up
 from dropload.spool import Spool
 from dropload.typed.beside_periods import check_is_label, is_figures, is_year_column, possible_totals, why_left_out
 from dropload.typed.fields import Field, period_fields
 from dropload.typed.totals import prove
-from dropload.typed.years import Context, with_years
+from dropload.typed.years import KEEP_COLUMNS, Context, with_years
 
 ROW, HEADER, VALUE = (
     "_row",
@@ -199,6 +200,7 @@ def _check_one_kind(periods: Periods) -> None:
                 f"Column {quoted(field.header or '')} has words where other periods' columns have figures, so they "
                 "cannot share one column. Set ignore = true for it, or set unpivot = false.",
                 "unpivot",
+                toss_up("Some periods' columns have words, and others figures.", KEEP_COLUMNS, GIVE_UP),
             )
 
 
@@ -209,6 +211,7 @@ def _check_distinct(periods: Periods) -> None:
             f"Several columns are headed like {quoted(twice.header or '')}, and nothing tells their figures apart. "
             "Set header_rows to take in the line above, or set unpivot = false.",
             "unpivot",
+            toss_up("Several columns are of the same period.", KEEP_COLUMNS, GIVE_UP),
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -12,8 +13,13 @@ from dropload.errors import Held
 from dropload.labels import Label
 from dropload.labels.titles import stated_date
 from dropload.labels.words import plain, says_fiscal, says_plan
+from dropload.questions import GIVE_UP, Answer, for_column, toss_up
 from dropload.spelling.periods import mentions_in
 
+KEEP_COLUMNS = Answer("Keep each period as a column of its own", {"unpivot": False})
+
+_FIRST_YEAR = r"(?<!\d)((?:19|20)\d\d)"
+_YEAR_IN_NAME = rf"{_FIRST_YEAR}[^/]*$"
 _PLANNING_MONTHS = (10, 11, 12)  # in which a plan may be next year's
 
 
@@ -87,13 +93,13 @@ def _first_year(turns: dict[int, int], like: HeaderPeriod, context: Context, fil
     starts_the_year = run[0] == 1
     if first := context.first_of_two_years:
         if starts_the_year and like.grain == "month":
-            raise _doubt("The file is of two years, and its months may be of either")
+            raise _doubt(context, "The file is of two years, and its months may be of either")
         return first
     named, dated = context.named_year, context.label.dated
     if named:
         is_fiscal = like.grain == "month" and not starts_the_year and says_fiscal(plain(context.text))
         if crosses or is_fiscal:
-            raise _doubt(f"The headers are of a fiscal year, which may start or end in {named}")
+            raise _doubt(context, f"The headers are of a fiscal year, which may start or end in {named}")
         return named
     return _around(dated, turns, like, context, filled) if dated else None
 
@@ -104,23 +110,32 @@ def _around(dated: date, turns: dict[int, int], like: HeaderPeriod, context: Con
     now, cycle = like.number_at(dated), like.cycle
     is_stated = context.label.title_date == "period"
     if len(run) == cycle and crosses and not (is_stated and now == run[-1]):
-        raise _doubt(f"The headers run into a new year, and may be those before or after {dated}")
+        raise _doubt(context, f"The headers run into a new year, and may be those before or after {dated}")
     if context.label.grain == "day" and not is_stated and {1, cycle} <= filled and not crosses:
         is_plan = bool(says_plan(plain(context.text)))
         if dated.month in (_PLANNING_MONTHS if is_plan else (1,)):
-            raise _doubt(f"The headers are of a whole year, and a file of {dated} may be for another than its own")
+            raise _doubt(
+                context, f"The headers are of a whole year, and a file of {dated} may be for another than its own"
+            )
     if now in turns:
         return dated.year - turns[now]
     if now == run[-1] % cycle + 1:  # sent just after its last period
         return dated.year - turns[run[-1]] - (now == 1)
     if crosses:
-        raise _doubt(f"The headers run into a new year, and may be those before or after {dated}")
+        raise _doubt(context, f"The headers run into a new year, and may be those before or after {dated}")
     return dated.year
 
 
-def _doubt(cause: str) -> Held:
+def _doubt(context: Context, cause: str) -> Held:
+    places = [("title", "from_title", _FIRST_YEAR, context.titles), ("name", "from_path", _YEAR_IN_NAME, context.names)]
+    answers = [
+        for_column(f"The first period is of the year in the {place}: {years[0]}", {"name": "year"}, **{key: pattern})
+        for place, key, pattern, texts in places
+        if (years := [year for text in texts for year in re.findall(pattern, text)])
+    ]
     return Held(
         f'{cause}. Set a column with name = "year" and a from_path or from_title that finds the year of the first '
         "period, or set unpivot = false.",
         "unpivot",
+        toss_up("Of which year are the periods in the headers?", *answers, KEEP_COLUMNS, GIVE_UP),
     )
