@@ -43,6 +43,7 @@ class Recipe:
     date_orders: tuple[str, ...] = ()  # those that its files have proved
     decimal_marks: tuple[str, ...] = ()
     has_places: bool = True  # JSON's keys come in any order, so their places say nothing
+    array_key: str = ""  # of its array in a JSON wrapper, in snake case
     has_sections: bool = False  # lone labels head groups of its rows
     has_section_above_header: bool = False  # and the first of them stands above the header
     fewest_cells: int | None = None  # of a row, where its files leave out empty last fields

@@ -337,3 +337,22 @@ def test_copies_have_each_member_once_and_in_one_file(local):
     local.load()
     (copy,) = (local.folder / "dropload-clean/shop").iterdir()
     assert pl.read_csv(copy)["order"].to_list() == dropload.read(file).frame["order"].to_list() == [1, 2]
+
+
+def test_table_number_still_picks(site):
+    site.configure("[feeds.shop]\ntable_number = 2")
+    site.drop("shop/day_1.csv", "sku,qty\nK-1,4\nK-2,5\n\ndepot,opened,staff\nNorth,2020-01-15,7\nSouth,2021-03-20,9\n")
+    assert site.rows("shop", "depot staff") == [("North", 7), ("South", 9)]
+
+
+def test_a_feed_that_begins_with_one_batch_gains_its_accounts(site):
+    def batch(account, *numbers):
+        return f"H;{account};EUR\n" + "".join(f"D;RE{n};2027-01-15;Ada;2,50\n" for n in numbers) + f"T;{len(numbers)}\n"
+
+    site.drop("bank/day_1.txt", batch("AC-77", 1, 2))
+    site.drop("bank/day_2.txt", batch("AC-77", 3, 4) + batch("AC-31", 5))
+    site.drop("bank/day_3.txt", batch("AC-31", 6))
+    accounts = [None, None, "AC-77", "AC-77", "AC-31", "AC-31"]
+    assert site.rows("bank", "column_1 column_2 parent_key") == [
+        ("D", f"RE{n}", key) for n, key in enumerate(accounts, 1)
+    ]

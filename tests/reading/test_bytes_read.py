@@ -84,6 +84,21 @@ def test_a_large_file_is_read_twice(make, monkeypatch):
     assert file.bytes_read <= 2 * len(file.data) + BUFFERS
 
 
+@pytest.mark.parametrize("name", ["JSON Lines", "Parquet"])
+def test_records_stream(name, monkeypatch):
+    monkeypatch.setattr(limits, "JSON_BYTES", limits.MB)
+    data = FILES[name]()
+    file = Counted(data)
+    tracemalloc.start()
+    try:
+        [part] = scan(file.content, Guide(Settings())).parts
+        heights = [frame.height for frame in part.frames()]
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (sum(heights), max(heights) < ROWS, peak < len(data)) == (ROWS, True, True)
+
+
 def test_members_past_the_memory_for_rows_hold_on_to_little(monkeypatch):
     monkeypatch.setattr(scan_module, "_MEMORY_FOR_ROWS", limits.MB)
     content = zipped(members(20))

@@ -54,6 +54,11 @@ def test_a_trailer_with_no_header_record():
     assert not is_complete(parts_of(records("K", 7) + "T;20\n"))
 
 
+def test_a_days_only_record_is_no_header():
+    parts = parts_of(records("K", 1) + "T;1\n", after=[records("K", 7) + "T;7\n"])
+    assert (cells_of(parts[0]), is_complete(parts)) == ([("K", "RE100", "2027-01-15", "Ada", "2,50")], True)
+
+
 def test_a_day_with_no_records_of_the_one_type():
     before = batch(TAGS[1], 3)
     [part] = parts_of("H;ACME;2027-01-02\nT;0\n", after=[before])

@@ -197,6 +197,17 @@ def test_the_feeds_columns_explain_a_lone_record_and_an_empty_array():
     assert (part.outline, cells(part)) == (recipes[0].outline, [])
 
 
+@pytest.mark.parametrize("others", [{}, {"people": [{"name": "Ann"}]}])
+def test_an_empty_array_is_only_the_table_of_its_own_key(others):
+    before = scanned(json.dumps({"orders": [{"id": 1, "qty": 2}], **others})).parts
+    recipes = [part.recipe for part in before]
+    for empty in ('{"orders": []}', "[]"):
+        (part,) = scanned(empty, recipes).parts
+        assert (part.outline, part.recipe.array_key, part.rows) == (before[0].outline, "orders", 0)
+    for other in ('{"refunds": []}', '{"errors": []}'):
+        assert "empty" in str(scanned(other, recipes).hold)
+
+
 @pytest.mark.parametrize("depth", [limits.NESTING + 1, 100_000])
 @pytest.mark.parametrize("around", ["%s", "[%s]", '{"a": 1}\n%s\n', '{"data": [%s]}'])
 @pytest.mark.parametrize(("opening", "closing"), [('{"a":', "}"), ("[", "]")])

@@ -36,6 +36,16 @@ FILES = {
         [ROWS, ROWS],
     ),
     "record types": ("".join(f"10,INV{n},Elm\n20,1,K1,2,1.50\n" for n in range(ROWS)), {}, [ROWS, ROWS]),
+    "a late record type": (
+        "".join(f"10,INV{n},Elm\n" + "20,1,K1,2,1.50\n" * (n >= ROWS // 2) for n in range(ROWS)),
+        {},
+        [ROWS, ROWS // 2],
+    ),
+    "a late third record type": (
+        "".join(f"10,INV{n},Elm\n20,1,K1,2,1.50\n" for n in range(ROWS)) + "30,paid,2027-01-14,x\n",
+        {},
+        [ROWS, ROWS, 1],
+    ),
     "sections": ("Fees,Header,Day,Amount\n" + "Fees,Data,2027-01-13,1.50\n" * ROWS, {}, [ROWS]),
 }
 

@@ -1,8 +1,14 @@
 """Sheets that repeat or add up the others."""
 
+import polars as pl
 import pytest
 
 import dropload
+from dropload.feeds import Settings
+from dropload.formats.grid import GridSheet
+from dropload.parts.choice import parts_of_sheets
+from dropload.recipe import Guide
+from support.scanning import scanned
 from support.workbooks import xlsx
 
 HEADER = ("Code", "Account", "Spent", "Planned", "Rate")
@@ -40,7 +46,7 @@ def test_a_sheet_of_all_rows_is_left_out(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "loads"), [("Consolidated", False), ("Gesamt", False), ("Actual", True)])
-def test_a_sum_of_two_needs_a_name_that_says_so(tmp_path, name, loads):
+def test_a_sum_of_two_measures_needs_a_name_that_says_so(tmp_path, name, loads):
     sheets, remarks = read(tmp_path, {"Budget": town(1), "Variance": town(2), name: summed(town(1), town(2))})
     assert (name in sheets, name in remarks) == (loads, True)
 
@@ -54,3 +60,133 @@ def test_totals_that_only_happen_to_match_prove_nothing(tmp_path):
 def test_a_sheet_that_is_asked_for_loads(tmp_path):
     sheets = {"Leeds": town(1), "York": town(2), "Total": summed(town(1), town(2))}
     assert read(tmp_path, sheets, sheet=list(sheets))[0] == list(sheets)
+
+
+def loaded(sheets, header=HEADER):
+    found = scanned(xlsx(**{name: [header, *rows] for name, rows in sheets.items()}))
+    [part] = found.parts
+    return [piece.sheet for piece in part.pieces], " ".join(found.remarks)
+
+
+def with_sums(order, **sums):
+    """The sheets in this order. Those in `sums` add up the sheets named there, and the others are unlike each other."""
+    sheets = {name: town(seed * seed + 1) for seed, name in enumerate(order.split()) if name not in sums}
+    for name, addends in sums.items():
+        sheets[name] = summed(*(sheets[addend] for addend in addends.split()))
+    return {name: sheets[name] for name in order.split()}
+
+
+QUARTERS = {"Q1": "Jan Feb Mar", "Q2": "Apr May Jun", "Q3": "Jul Aug Sep", "Q4": "Oct Nov Dec"}
+YEAR = {**QUARTERS, "Year": "Q1 Q2 Q3 Q4"}
+
+
+@pytest.mark.parametrize(
+    ("order", "sums"),
+    [
+        ("Jan Feb Mar Q1 Apr", {"Q1": "Jan Feb Mar"}),
+        ("Dec Q1 Jan Feb Mar", {"Q1": "Jan Feb Mar"}),
+        ("Year " + " ".join(f"{months} {name}" for name, months in QUARTERS.items()), YEAR),
+        (" ".join([*QUARTERS.values(), *YEAR]), YEAR),
+        (
+            "UK Leeds York North Bath Kent Hove South",
+            {"North": "Leeds York", "South": "Bath Kent Hove", "UK": "North South"},
+        ),
+        ("Leeds York UK", {"UK": "Leeds York"}),
+        (
+            "Leeds York North_Total Bath Kent Grand_Total",
+            {"North_Total": "Leeds York", "Grand_Total": "North_Total Bath Kent"},
+        ),
+        (
+            "Jan_Ist Jan_Plan Feb_Ist Feb_Plan Q1_Ist Q1_Plan",
+            {"Q1_Ist": "Jan_Ist Feb_Ist", "Q1_Plan": "Jan_Plan Feb_Plan"},
+        ),
+    ],
+)
+def test_sums_of_some_of_the_sheets_are_left_out(order, sums):
+    sheets, remarks = loaded(with_sums(order, **sums))
+    assert sheets == [name for name in order.split() if name not in sums]
+    assert all(f"left out: sheet '{name}'" in remarks for name in sums)
+
+
+def times(factor):
+    return [(code, name, round(factor * code / 12, 2), factor * 70, 0.1) for code, name in ACCOUNTS]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Jan Feb Mar Apr May Jun",
+        "Q1 Q2 Q3 Q4",
+        "Jan_YTD Feb_YTD Mar_YTD",
+        "Week_1 Week_2 Week_3 Week_4",
+        "Tammi Helmi Maalis Huhti",
+    ],
+)
+@pytest.mark.parametrize("factors", [range(1, 7), [1] * 6, [1, 1, 2, 2, 2, 2], [1, 0, 1, 0, 1, 1]])
+def test_cumulative_and_equal_sheets_all_load(names, factors):
+    sheets = {name: times(factor) for name, factor in zip(names.split(), factors, strict=False)}
+    assert loaded(sheets)[0] == names.split()
+
+
+def test_the_quarter_of_equal_months_is_left_out():
+    assert loaded({"Jan": times(1), "Feb": times(1), "Mar": times(1), "Q1": times(3), "Apr": times(1)})[0] == [
+        "Jan",
+        "Feb",
+        "Mar",
+        "Apr",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("order", "sheet", "addends"),
+    [
+        ("Jan Feb Mar", "Mar", "Jan Feb"),
+        ("Opening Additions Transfers Closing", "Closing", "Opening Additions Transfers"),
+        ("Budjetti Toteuma Ero", "Toteuma", "Budjetti Ero"),
+    ],
+)
+def test_a_sum_that_may_be_a_sheet_of_its_own_loads_with_a_remark(order, sheet, addends):
+    sheets, remarks = loaded(with_sums(order, **{sheet: addends}))
+    assert (sheets, f"sheet '{sheet}' loads, although" in remarks) == (order.split(), True)
+
+
+def test_a_sheet_of_differences_is_no_addend():
+    sheets, remarks = loaded({"Toteuma": summed(town(9), town(-1)), "Budjetti": town(9), "Ero": town(-1)})
+    assert (len(sheets), "'Toteuma' loads, although" in remarks) == (3, True)
+
+
+def test_a_sheet_with_the_rows_of_some_others_is_left_out():
+    sheets = {"Jan": town(1), "Feb": town(2), "Winter": sorted(town(1) + town(2)), "Mar": town(5)}
+    assert loaded(sheets)[0] == ["Jan", "Feb", "Mar"]
+
+
+def test_rows_of_zeros_may_be_missing():
+    sheets = with_sums("Leeds York Bath UK Paris", UK="Leeds York Bath")
+    sheets["UK"].append((4400, "Fines", 0, 0, 0.25))
+    sheets["York"].append((4500, "Gifts", 0, 0, 0.25))
+    assert "UK" not in loaded(sheets)[0]
+
+
+@pytest.mark.parametrize(
+    "write", [round, "${:,.2f}".format, lambda number: f"{number:,.2f}".translate(str.maketrans(",.", ".,"))]
+)
+def test_figures_may_be_rounded_or_stored_as_text(write):
+    sheets = with_sums("Jan Feb Mar Q1 Apr", Q1="Jan Feb Mar")
+    written = {name: [(row[1], write(row[2])) for row in rows] for name, rows in sheets.items()}
+    assert loaded(written, ("Account", "Spent"))[0] == ["Jan", "Feb", "Mar", "Apr"]
+
+
+def test_a_table_of_millions_of_cells_is_checked():
+    count, width = 35_000, 15
+    numbers = pl.int_range(count, eager=True)
+
+    def sheet(name, *seeds):
+        figures = [sum((numbers * seed + at) % 997 for seed in seeds).cast(pl.String) for at in range(width)]
+        columns = ["K-" + numbers.cast(pl.String), *figures]
+        return GridSheet(
+            name, [pl.concat([pl.Series([f"head {chr(97 + at)}"]), own]) for at, own in enumerate(columns)]
+        )
+
+    sheets = [sheet("Jan", 3), sheet("Feb", 5), sheet("Winter", 3, 5), sheet("Mar", 7)]
+    [part], _ = parts_of_sheets(sheets, Guide(Settings()), memory=0)
+    assert [piece.sheet for piece in part.pieces] == ["Jan", "Feb", "Mar"]

@@ -10,7 +10,7 @@ from odf import opendocument, table, text
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from dropload import Held, limits
-from support.workbooks import rewritten, xlsb, xlsx
+from support.workbooks import rewritten, xlsb, xlsx, zipped
 
 STOCK = [("sku", "qty"), ("K-11", 4), ("K-12", 10), ("K-13", 250)]
 DEPOTS = [("depot", "staff", "rent"), ("North", 4, 9.5), ("South", 7, 8.5)]
@@ -213,3 +213,24 @@ def test_an_encrypted_workbook(read):
     interface_header, file_pass = b"\xe1\x00\x02\x00\xb0\x04", b"\x2f\x00\x02\x00\x01\x00"
     with pytest.raises(Held, match="password"):
         read(file.getvalue().replace(interface_header, file_pass, 1))
+
+
+def test_an_xlsx_with_a_password(read):
+    """Excel keeps it in a compound file, as the stream `EncryptedPackage`."""
+    book = xlwt.Workbook()
+    book.add_sheet("Data").write(0, 0, "x")
+    book.save(file := io.BytesIO())
+    stream, package = ("Workbook".ljust(32, "\0"), "EncryptedPackage".ljust(32, "\0"))
+    with pytest.raises(Held, match="password"):
+        read(file.getvalue().replace(stream.encode("utf-16-le"), package.encode("utf-16-le")))
+
+
+def test_an_ods_with_a_password(read):
+    manifest = (
+        '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
+        '<manifest:file-entry manifest:full-path="content.xml"><manifest:encryption-data></manifest:encryption-data>'
+        "</manifest:file-entry></manifest:manifest>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    with pytest.raises(Held, match="password"):
+        read(zipped({"mimetype": kind, "content.xml": bytes(range(200)), "META-INF/manifest.xml": manifest}))

@@ -35,6 +35,9 @@ class TypedFixedSheet(TextSheet):
         lines = self._sample_lines(first_line)[: limits.SAMPLE_ROWS]
         return [self._cut(line.rstrip("\r\n"), number) for number, line in enumerate(lines, first_line)]
 
+    def recut(self, rows: Sequence[Row]) -> list[Row]:
+        return [self._cut(row.text, row.line) for row in rows]
+
     def blocks(self, first_line: int, width: int) -> Generator[Block]:
         """Ragged blocks: their frames have rows of up to `width` cells."""
         for data in self._text.blocks(first_line):
@@ -71,7 +74,7 @@ class TypedFixedSheet(TextSheet):
 def with_columns_by_type(sheet: TextSheet, sample: Sequence[Row], recipes: Sequence[Recipe]) -> TypedFixedSheet | None:
     """The sheet cut by type, if its lines start with a type and one set of columns does not suit them all."""
     dialect = sheet.dialect
-    if (dialect.delimiter or "").strip(" ") or (dialect.widths and not dialect.gutters):
+    if not is_by_spaces(dialect):
         return None
     filled = [row for row in sample if row.filled]
     for _ in range(_MOST_TITLES):
@@ -90,15 +93,24 @@ def with_columns_by_type(sheet: TextSheet, sample: Sequence[Row], recipes: Seque
         for recipe in recipes
         if recipe.record_type and recipe.outline.is_tagged and recipe.dialect and recipe.dialect.gutters
     }
-    if not dialects and dialect.widths and not any(map(_are_cut_badly, by_type.values())):
+    if not dialects and dialect.widths and not any(map(are_cut_badly, by_type.values())):
         return None
     is_new_feed = not dialects
     for tag, rows in by_type.items():
         lines = [row.text for row in rows]
-        is_known = tag in dialects and not _are_cut_badly(cut_lines(lines, 1, dialects[tag]))
-        if not is_known and (widths := _widths(tag, lines)):
+        is_known = tag in dialects and not are_cut_badly(cut_lines(lines, 1, dialects[tag]))
+        if not is_known and (widths := widths_of_type(tag, lines)):
             dialects[tag] = Dialect(widths=widths, gutters=True)
     return None if is_new_feed and len(dialects) < 2 else TypedFixedSheet(sheet, dialects, filled[0].line)
+
+
+def is_by_spaces(dialect: Dialect) -> bool:
+    """Whether only spaces part its columns."""
+    return not (dialect.delimiter or "").strip(" ") and (dialect.gutters or not dialect.widths)
+
+
+def cut_at_spaces(row: Row) -> Row:
+    return replace(row, cells=row.text.split() or [""])
 
 
 def _is_title(row: Row) -> bool:
@@ -106,12 +118,12 @@ def _is_title(row: Row) -> bool:
     return not re.match(_TYPE, row.text) and not row.text.isupper()
 
 
-def _are_cut_badly(rows: Sequence[Row]) -> bool:
+def are_cut_badly(rows: Sequence[Row]) -> bool:
     """Whether most lines run across a gutter, or have two values in one cell."""
     return sum(len(row.cells) == 1 or any("  " in cell for cell in row.cells) for row in rows) * 2 > len(rows)
 
 
-def _widths(tag: str, lines: list[str]) -> tuple[int, ...] | None:
+def widths_of_type(tag: str, lines: list[str]) -> tuple[int, ...] | None:
     """The type is a column of its own, also with only one space after it."""
     start = len(tag) + 1
     rest = detect_widths([line[start:] for line in lines])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, zip_longest
 from statistics import median
@@ -90,6 +90,30 @@ def find_envelope(sample: Sequence[Row], known: Collection[str] = ()) -> Envelop
         trailer_types = batch_types | set(filter(is_trailer_type, trailer_types))
     details = [row for row in records if row.cells[0] not in trailer_types and row.cells[0] not in headers]
     return Envelope(records[0].line, headers, trailer_types, details)
+
+
+def with_late_records(envelope: Envelope, late: Sequence[Row]) -> Envelope:
+    """With some rows from below the sample, around the first record of each new kind."""
+    records = [row for row in late if is_type(row.cell(0))]
+    telling = {row.cells[0] for row in records if row.cells[0] in envelope.headers and not envelope.is_header(row)}
+    firsts: dict[str, tuple[Row, Row | None]] = {}
+    for row, following in zip_longest(records, records[1:]):
+        firsts.setdefault(row.cells[0], (row, following))
+    trailer_types = {*envelope.trailer_types, *(tag for tag in firsts if _is_late_trailer(*firsts[tag], envelope))}
+    headers = {tag: row for tag, row in envelope.headers.items() if tag not in telling}
+    rows = [*envelope.headers.values(), *envelope.details, *records]
+    details = [row for row in rows if row.cells[0] not in trailer_types and row.cells[0] not in headers]
+    return replace(envelope, headers=headers, trailer_types=trailer_types, details=details)
+
+
+def _is_late_trailer(row: Row, following: Row | None, envelope: Envelope) -> bool:
+    """A short record of figures, such as `20,1,2.50`, is one only where something ends, or if it counts the lines."""
+    if not envelope.is_trailer(row):
+        return False
+    if following is None or is_trailer_type(row.cells[0]) or following.cells[0] in envelope.headers:
+        return True
+    lines = row.line - envelope.first_line
+    return any(abs(number - lines) <= len(envelope.headers) + 1 for number in _whole_numbers(row))
 
 
 def _records(sample: Sequence[Row]) -> list[Row]:

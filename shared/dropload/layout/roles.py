@@ -108,7 +108,8 @@ class Judge:
         if not self.record_type or not is_type(self.record_type) or row.label == self.record_type:
             return False
         is_only_figures = all(row.looks[at] in FIGURES for at in row.filled[1:])
-        return bool(is_trailer_type(row.label)) and is_only_figures and len(row.cells) < self.table.widths.start
+        is_short = len(row.cells) < self.table.widths.start or 1 < len(row.filled) < self.body.width - 1  # or padded
+        return bool(is_trailer_type(row.label)) and is_only_figures and is_short
 
     def fits(self, row: Row) -> bool:
         spills = any(row.cells[self.table.width :])

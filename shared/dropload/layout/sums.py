@@ -36,6 +36,17 @@ class Figure(NamedTuple):
         return abs(self.value - total) <= allowed + abs(total) * 1e-12
 
 
+def floats_of(cells: pl.Series, decimal_mark: str) -> pl.Series:
+    """Good enough to add up: `$1,200.50` and `(4.00)` count, and a cell with no digits is zero."""
+    bare = cells if decimal_mark == "." else cells.str.replace_many({".": "", ",": "."})
+    numbers = bare.cast(pl.Float64, strict=False)
+    if numbers.null_count() > cells.null_count():
+        digits = cells.str.replace_all(f"[^0-9{decimal_mark}]", "").str.replace(",", ".", literal=True)
+        signs = 1 - 2 * cells.str.contains(_NEGATIVE).cast(pl.Float64)
+        numbers = numbers.fill_null(digits.cast(pl.Float64, strict=False) * signs)
+    return numbers.fill_nan(0).fill_null(0)
+
+
 class Mark(NamedTuple):
     rows: int
     sums: list[float]
@@ -123,15 +134,9 @@ class Sums:
         text = pl.exclude(LINE)
         if self._null_values:
             frame = frame.with_columns(text.replace(dict.fromkeys(self._null_values)))
-        bare = text if self._decimal_mark == "." else text.str.replace_many({".": "", ",": "."})
-        numbers = frame.select(bare.cast(pl.Float64, strict=False)).get_columns()
-        for n, column in enumerate(numbers):
-            if column.null_count() > (cells := frame[column.name]).null_count():
-                digits = cells.str.replace_all(self._other_characters, "").str.replace(",", ".", literal=True)
-                signs = 1 - 2 * cells.str.contains(_NEGATIVE).cast(pl.Float64)
-                numbers[n] = column.fill_null(digits.cast(pl.Float64, strict=False) * signs)
+        numbers = [floats_of(cells, self._decimal_mark) for cells in frame.select(text)]
         zeros = [pl.zeros(frame.height, eager=True)] * (len(self._columns) - len(numbers))
-        return [column.fill_nan(0).fill_null(0) for column in numbers] + zeros
+        return numbers + zeros
 
     @cached_property
     def _other_characters(self) -> str:

@@ -22,6 +22,7 @@ from dropload.layout.start import Start
 from dropload.layout.table import table_at
 from dropload.names import snake_case
 from dropload.parts.footer import Footer
+from dropload.parts.late_records import LateRecords
 from dropload.parts.sorting import IS_EMPTY, OWNER, SKIP, Lanes
 from dropload.parts.walked import Room, Tag, Walked, walk_table
 from dropload.recipe import Guide, Outline, Recipe
@@ -33,14 +34,15 @@ _NO_KEY = ""  # of a parent that is damaged, so that its children do not take th
 
 
 def walk_records(
-    sheet: Sheet, sample: list[Row], types: RecordTypes, guide: Guide, room: Room, footer: Footer
+    sheet: Sheet, sample: list[Row], types: RecordTypes, guide: Guide, room: Room, footer: Footer, late: LateRecords
 ) -> list[Walked]:
     lanes = Lanes(sheet, sample, room, footer)
     known = {recipe.record_type: recipe for recipe in guide.recipes if recipe.record_type}
     for tag in types.details or known:  # a day with no records still has its tables
         lanes.lane(tag)
-    sorter = _Sorter(types, sample, list(known), first_owner=next(iter(lanes.by_owner)))
+    sorter = _Sorter(types, list(known), first_owner=next(iter(lanes.by_owner)))
     for frame in lanes.frames():
+        late.look_at(frame)
         lanes.add(sorter.sorted(frame))
     tables = []
     trailer_lines = [row.line for row in sorter.trailers]
@@ -56,13 +58,14 @@ def walk_records(
 
 
 class _Sorter:
-    def __init__(self, types: RecordTypes, sample: list[Row], known: list[str], first_owner: str) -> None:
+    def __init__(self, types: RecordTypes, known: list[str], first_owner: str) -> None:
         self._types = types
         self._details = {*types.details, *known}
         self._last_owner = first_owner
         self._last_keys: dict[Parent, str] = dict.fromkeys(types.parents.values(), _NO_KEY)
         self._usual_widths = {
-            parent: Body([row for row in sample if row.cell(0) == parent.type]).width for parent in self._last_keys
+            parent: Body([row for row in types.envelope.details if row.cell(0) == parent.type]).width
+            for parent in self._last_keys
         }
         self._trailer_types = set(types.envelope.trailer_types)
         self.trailers: list[Row] = []

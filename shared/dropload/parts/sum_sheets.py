@@ -1,94 +1,101 @@
-"""The sheet that only repeats or adds up its neighbours, and so would count everything twice."""
+"""Sheets that only repeat or add up others, and so would count everything twice."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-import polars as pl
-
+from dropload.errors import quoted
 from dropload.layout.keywords import is_total_label
-from dropload.parts.part import SHEET, Part
+from dropload.names import snake_case
+from dropload.parts.part import Part
+from dropload.parts.sheet_arithmetic import SheetSums, Sum
+from dropload.spelling.dates import MONTHS
 
-_SUM_NAME = re.compile(
-    r"\b(all|alle|tous|todos|tutti|overall|combined|(c|k)onsolid\w*|summary|group|company|konzern|year|ytd|[qh][1-4])\b",
-    re.IGNORECASE,
-)
+_is_sum_word = re.compile(
+    r"all|alle|tous|todos|tutti|overall|grand|combined|[ck]onsolid\w*|summary|group|company|konzern|gesamt\w*|ytd"
+    r"|year|annual|fy|jahr|année|año|anno|jaar|[qht]#|quarter|quartal|trimestre|kwartaal|half|halbjahr|semest(er|re)"
+).fullmatch
+# `Actual` is `Budget` and `Variance`, and `Gross` is `Net` and `Tax`. Each is a measure of its own, and no total.
+_is_measure_word = re.compile(
+    r"actuals?|budget|plan|forecast|target|var|variances?|diff|difference|delta|changes?|movements?|adjustments?"
+    r"|opening|closing|net|gross|tax|vat|revenue|costs?|profit|margin|ist|soll|abweichung|differenz|netto|brutto"
+    r"|steuer|umsatz|kosten|gewinn|réel|réalisé|écart|real|presupuesto|desviación|consuntivo|scostamento|verschil"
+).fullmatch
+_MONTH = "<month>"
 _FEWEST_SHEETS = 3
-_MOST_CELLS = 2_000_000  # to add up in memory
-_FEWEST_PROOFS = 4  # sums of two figures or more
-_ROUNDING = 0.011
-_HASH_RANGE = 2**32  # so that their sum cannot overflow
+_PROOFS_WITH_A_NAME = 2
+_PROOFS_ALONE = 4
+_MOST_LISTED = 4
 
 
-def without_sum_sheet(part: Part) -> tuple[Part, list[str]]:
-    """The part, and a remark if one of its sheets is such a one."""
-    rows: Counter[str] = Counter()
-    for piece in part.pieces:
-        rows[piece.sheet or ""] += piece.rows
-    rows = +rows
-    if len(rows) < _FEWEST_SHEETS:
+def without_sum_sheets(part: Part) -> tuple[Part, list[str]]:
+    """The part, and a remark on each such sheet. One that may be a sheet of its own right stays."""
+    if len({piece.sheet for piece in part.pieces if piece.rows}) < _FEWEST_SHEETS:
         return part, []
-    if sheet := _repeating(part, rows):
-        return _without(part, sheet), [f"left out: sheet {sheet!r}, whose {rows[sheet]:,} rows are the other sheets'"]
-    sheet = _adding_up(part) if sum(piece.cells for piece in part.pieces) <= _MOST_CELLS else None
-    if sheet is None:
-        return part, []
-    # Of three sheets, `Actual` is the sum of `Budget` and `Variance`, and is no total.
-    if len(rows) > _FEWEST_SHEETS or is_total_label(sheet) or _SUM_NAME.search(sheet.replace("_", " ")):
-        return _without(part, sheet), [f"left out: sheet {sheet!r}, whose figures are the sums of the other sheets'"]
-    return part, [
-        f"sheet {sheet!r} loads, although its figures are the sums of the other sheets' (sheet picks among them)"
-    ]
+    sums = SheetSums(part)
+    left_out: dict[str, Sum] = {}
+    doubtful: dict[str, Sum] = {}
+    sheets = sums.sheets
+    while len(sheets) >= _FEWEST_SHEETS:  # once the quarters are gone, the year's months stand side by side
+        for found in sums.among(sheets):
+            if not left_out.keys().isdisjoint([found.sheet, *found.addends]):
+                continue
+            if _is_only_a_sum(found, sheets):
+                left_out[found.sheet] = found
+            elif found.repeats_rows or found.proofs >= _PROOFS_WITH_A_NAME or _is_named_as_a_sum(found):
+                doubtful.setdefault(found.sheet, found)
+        if left_out.keys().isdisjoint(sheets):
+            break
+        sheets = [sheet for sheet in sheets if sheet not in left_out]
+    remarks = [f"left out: sheet {quoted(sheet)}, whose {_what(found)}" for sheet, found in left_out.items()]
+    remarks += [
+        f"sheet {quoted(sheet)} loads, although its {_what(found)} (sheet picks among them)"
+        for sheet, found in doubtful.items()
+        if sheet not in left_out
+    ][:_MOST_LISTED]
+    return replace(part, pieces=[piece for piece in part.pieces if piece.sheet not in left_out]), remarks
 
 
-def _without(part: Part, sheet: str) -> Part:
-    return replace(part, pieces=[piece for piece in part.pieces if piece.sheet != sheet])
-
-
-def _repeating(part: Part, rows: Counter[str]) -> str | None:
-    """The sheet that has all the others' rows, in any order, and no more."""
-    ((largest, count),) = rows.most_common(1)
-    if 2 * count != rows.total():
-        return None
-    balance = 0
-    for frame in filter(len, part.frames()):
-        hashes = frame.select(part.pieces[0].sources).hash_rows() % _HASH_RANGE
-        balance += int(hashes.sum()) * (1 if frame[SHEET][0] == largest else -1)
-    return None if balance else largest
-
-
-def _adding_up(part: Part) -> str | None:
-    columns = list(part.pieces[0].sources)
-    cells = pl.concat(frame.select(SHEET, *columns) for frame in part.frames())
-    totals = cells.group_by(SHEET, maintain_order=True).agg(_number(name).sum() for name in columns)
-    is_half = [(pl.col(name) != 0) & _is_close(pl.col(name), pl.col(name).sum() / 2) for name in columns]
-    candidates = totals.filter(pl.any_horizontal(is_half))[SHEET]
-    return next((sheet for sheet in candidates if _adds_up(cells, sheet, columns)), None)
-
-
-def _adds_up(cells: pl.DataFrame, sheet: str, columns: list[str]) -> bool:
-    """Whether, label by label, at least half of its columns of figures are sums. Rates and averages are not."""
-    own, others = cells.filter(pl.col(SHEET) == sheet), cells.filter(pl.col(SHEET) != sheet)
-    labels = [name for name in columns if set(own[name]) == set(others[name])]
-    figures = [name for name in columns if name not in labels and own.select(_number(name).count()).item()]
-    if not labels or not figures:
+def _is_only_a_sum(found: Sum, sheets: Sequence[str]) -> bool:
+    if _MONTH in _words(found.sheet) and _is_named_like_an_addend(found):
+        return False  # March is a month like the others, whatever its figures
+    if found.repeats_rows:
+        return True
+    if _is_named_as_a_sum(found):
+        return found.proofs >= _PROOFS_WITH_A_NAME
+    if found.proofs < _PROOFS_ALONE or _may_be_a_measure(found, sheets):
         return False
-    is_own = pl.col(SHEET) == sheet
-    proofs = []
-    for name in figures:
-        theirs = _number(name).filter(~is_own)
-        is_sum = _is_close(_number(name).filter(is_own).sum(), theirs.sum())
-        by_label = cells.group_by(labels).agg(is_sum=is_sum, is_proof=(theirs != 0).sum() > 1)
-        if by_label["is_sum"].all():
-            proofs.append(int(by_label["is_proof"].sum()))
-    return 2 * len(proofs) >= len(figures) and sum(proofs) >= _FEWEST_PROOFS
+    is_of_many = found.is_of_all and len(found.addends) > 2
+    return not found.is_proportional or (is_of_many and not _is_named_like_an_addend(found))
 
 
-def _number(column: str) -> pl.Expr:
-    return pl.col(column).cast(pl.Float64, strict=False).fill_nan(None)
+def _is_named_as_a_sum(found: Sum) -> bool:
+    """`Q1` is among months, but `Q3` is not among quarters."""
+    theirs = {word for addend in found.addends for word in _words(addend)}
+    return any(_is_sum_word(word) or is_total_label(word) for word in _words(found.sheet) if word not in theirs)
 
 
-def _is_close(one: pl.Expr, other: pl.Expr) -> pl.Expr:
-    return (one - other).abs() <= _ROUNDING + other.abs() * 1e-12
+def _is_named_like_an_addend(found: Sum) -> bool:
+    return _words(found.sheet) in map(_words, found.addends)
+
+
+def _may_be_a_measure(found: Sum, sheets: Sequence[str]) -> bool:
+    """In any language, a variance has negative figures, and a total does not stand between its two addends."""
+    measures = {frozenset(filter(_is_measure_word, _words(sheet))) for sheet in (found.sheet, *found.addends)}
+    first, *_, last = map(sheets.index, found.addends)
+    stands_between = first < sheets.index(found.sheet) < last
+    return len(measures) > 1 or (len(found.addends) == 2 and (found.has_a_difference or stands_between))
+
+
+def _words(sheet: str) -> list[str]:
+    """`Jan 2027` and `Feb 2027` have the same, and so have `Q1` and `Q2`."""
+    words = re.findall(r"\b[qht]#|[^\W\d_]+|#", re.sub(r"\d+", "#", snake_case(sheet).replace("_", " ")))
+    return [_MONTH if word in MONTHS else word for word in words]
+
+
+def _what(found: Sum) -> str:
+    names = list(map(quoted, found.addends))
+    listed = ", ".join(names if len(names) <= _MOST_LISTED else [*names[:2], "…", names[-1]])
+    return f"rows are those of {listed}" if found.repeats_rows else f"figures are the sums of {listed}"

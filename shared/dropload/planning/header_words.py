@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Set
+from itertools import takewhile
 
 from dropload.names import snake_case
 from dropload.spelling.numbers import CURRENCY_CODE
@@ -33,12 +34,30 @@ _MONEY = frozenset(
     "cost price amount fee charge revenue tax vat balance betrag preis kosten umsatz steuer montant prix coût "
     "importe precio coste importo prezzo costo bedrag prijs".split()
 )
+# The kinds of money, each with what it may stand for. The first that a header names counts: `Cost Price` is a cost.
+_KINDS_OF_MONEY = [
+    (words.split(), frozenset(meanings.split()))
+    for words, meanings in (
+        ("tax taxes vat gst steuer mwst ust tva taxe iva impuesto imposta btw moms", "tax"),
+        ("discount rebate rabatt remise descuento sconto korting", "discount"),
+        ("balance saldo solde kontostand", "balance"),
+        ("profit margin gewinn marge bénéfice beneficio margen margine winst", "profit"),
+        ("fee fees commission gebühr gebühren provision frais comisión commissione", "fee"),
+        ("cost costs cogs kosten coût coûts coste costo custo", "cost fee"),
+        ("price prices preis prix precio prezzo preço prijs pris", "price"),
+        ("revenue sales turnover umsatz erlös ventes ventas ricavi omzet", "revenue"),
+        ("charge charges", "cost fee price"),
+        ("amount amt betrag montant importe importo bedrag belopp", "cost price revenue"),
+    )
+]
+_WITH, _WITHOUT = "incl inc including inkl with mit after", "excl ex excluding exkl without ohne zzgl before"
+_SHORTEST_IN_A_COMPOUND = 5  # letters, as `preis` has in `Stückpreis`
 _OPPOSITES = [
     tuple(frozenset(side.split()) for side in pair.split("/"))
     for pair in (
         "debit soll débit / credit haben crédit",
         "inflow deposit deposits income / outflow withdrawal withdrawals expense",
-        "net netto ht / gross brutto ttc",
+        f"net netto ht {_WITHOUT} / gross brutto ttc {_WITH}",
         "start from begin opening von / end to until closing bis",
         "buy bought purchase purchases / sell sold sale sales",
         "min minimum low / max maximum high",
@@ -71,6 +90,8 @@ def objection(new: str, old: str) -> str | None:
         return "they name different units"
     if _differ(_measures(ours), _measures(theirs)):
         return "they measure different things"
+    if _differ(_kind_of_money(new), _kind_of_money(old)):
+        return "they name different kinds of money"
     has_lone_unit = bool((ours | theirs) & _UNITS.keys()) and not (_measures(ours) and _measures(theirs))
     if has_lone_unit and not shares_a_word(new, old):
         return "only one of them has a unit"
@@ -121,6 +142,16 @@ def _measures(words: set[str]) -> set[str]:
     if words & _MONEY or _currencies(words):
         return {"share"} if "percent" in words else {"money"}
     return {_MEASURES[word] for word in words if word in _MEASURES}
+
+
+def _kind_of_money(header: str) -> frozenset[str]:
+    """`Price incl. VAT` is a price, and no tax."""
+    words = list(takewhile(lambda word: word not in f"{_WITH} {_WITHOUT}".split(), words_of(header)))
+    for names, meanings in _KINDS_OF_MONEY:
+        endings = tuple(name for name in names if len(name) >= _SHORTEST_IN_A_COMPOUND)
+        if any(word in names or word.endswith(endings) for word in words):
+            return meanings
+    return frozenset()
 
 
 def _sides(words: set[str], pair: tuple[frozenset[str], ...]) -> set[int]:

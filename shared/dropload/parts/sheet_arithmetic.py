@@ -1,0 +1,221 @@
+"""Which sheets of a table are, by their arithmetic, the sum of which others.
+
+One pass takes each sheet's column totals. Only a sheet whose totals are those of some others is compared with them
+label by label, in memory that follows the size of that one sheet.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import polars as pl
+
+from dropload.columns.tally import Tally
+from dropload.layout.sums import floats_of
+from dropload.parts.part import SHEET, Part
+from dropload.spelling import NumberForm
+
+_LONGEST_RUN = 64  # sheets; all the others are tried however many they are
+_STEPS = (1, 2, 3)  # `Jan Actual`, `Jan Plan`, `Feb Actual`, `Feb Plan`: every second sheet is of one kind
+_MOST_HITS = 200  # runs with a sheet's total in one column; more only match by chance
+_MOST_TRIES = 3  # runs for each sheet
+_CENT = 0.01
+_ROUNDED_SHARE = 0.001  # of a whole number, which rounding may explain
+_HASH_RANGE = 2**32  # so that a sum of hashes cannot overflow
+_LABEL, _OWN, _THEIRS, _FIRST, _ADDENDS, _NEGATIVE = "label", "own", "theirs", "first", "addends", "negative"
+
+
+@dataclass(frozen=True)
+class Sum:
+    sheet: str
+    addends: Sequence[str]
+    is_of_all: bool  # the other sheets
+    repeats_rows: bool = False  # it has their very rows, in any order
+    proofs: int = 0  # cells that add up two figures or more
+    is_proportional: bool = False  # as a constant budget's running totals are, where 1 + 2 is 3 by nature
+    has_a_difference: bool = False  # an addend is negative where the sum is not
+
+
+@dataclass
+class _Totals:
+    rows: int
+    hashes: int
+    figures: dict[str, float]
+    is_whole: dict[str, bool]
+
+
+class SheetSums:
+    def __init__(self, part: Part) -> None:
+        self._part = part
+        self._columns = list(part.pieces[0].sources)
+        self._marks = {name: mark for name in self._columns if (mark := _decimal_mark(part.tallies[name]))}
+        self._totals: dict[str, _Totals] = {}
+        self._proved: dict[tuple[str, ...], Sum | None] = {}
+        for frame in filter(len, part.frames()):
+            self._count(frame)
+
+    @property
+    def sheets(self) -> list[str]:
+        return list(self._totals)
+
+    def among(self, sheets: Sequence[str]) -> Generator[Sum]:
+        """Each sheet that adds up a run of these, or all the others."""
+        for at, runs in enumerate(self._likely_runs(sheets)):
+            others = [*sheets[:at], *sheets[at + 1 :]]
+            for addends in [*([sheets[place] for place in run] for run in runs), others]:
+                key = (sheets[at], *addends)
+                if key not in self._proved:
+                    self._proved[key] = self._prove(sheets[at], addends, is_of_all=addends == others)
+                if found := self._proved[key]:
+                    yield found
+
+    def _count(self, frame: pl.DataFrame) -> None:
+        nothing = _Totals(0, 0, dict.fromkeys(self._marks, 0.0), dict.fromkeys(self._marks, True))
+        totals = self._totals.setdefault(frame[SHEET][0], nothing)
+        totals.rows += frame.height
+        totals.hashes += int((frame.select(self._columns).hash_rows() % _HASH_RANGE).sum())
+        for numbers in self._numbers(frame, self._marks):
+            totals.figures[numbers.name] += float(numbers.sum())
+            totals.is_whole[numbers.name] &= (numbers % 1 == 0).all()
+
+    def _likely_runs(self, sheets: Sequence[str]) -> list[list[range]]:
+        """For each sheet, the runs that have the most of its totals. The nearest come first."""
+        totals = [self._totals[sheet] for sheet in sheets]
+        votes = [Counter[range]() for _ in sheets]
+        measures: list[Sequence[tuple[float, float]]] = [[(own.hashes, 0) for own in totals]]
+        measures += [[(own.figures[name], _slack(own, name, _LONGEST_RUN)) for own in totals] for name in self._marks]
+        for measure in measures:
+            sums, runs = _sums_of_runs([total for total, _ in measure])
+            for at, (total, slack) in enumerate(measure):
+                hits = range(bisect_left(sums, total - slack), bisect_right(sums, total + slack)) if total else range(0)
+                votes[at].update(runs[hit] for hit in hits[:_MOST_HITS] if at not in runs[hit])
+        return [
+            sorted(own, key=lambda run: (-own[run], run.step, min(abs(at - run[0]), abs(at - run[-1]))))[:_MOST_TRIES]
+            for at, own in enumerate(votes)
+        ]
+
+    def _prove(self, sheet: str, addends: Sequence[str], is_of_all: bool) -> Sum | None:
+        """At least half of its columns of figures must be sums. Rates and averages are not."""
+        own, theirs = self._totals[sheet], [self._totals[addend] for addend in addends]
+        if own.rows == sum(other.rows for other in theirs) and own.hashes == sum(other.hashes for other in theirs):
+            return Sum(sheet, addends, is_of_all, repeats_rows=True) if len(addends) > 1 else None
+        summed = [name for name in self._marks if _has_their_total(own, theirs, name)]
+        if not summed:
+            return None
+        labels = self._labels(sheet, addends, summed)
+        figures = [name for name in self._marks if name in summed or (name not in labels and own.figures[name])]
+        if 2 * len(summed) < len(figures):
+            return None
+        by_label = self._by_label(sheet, addends, labels, summed)
+        columns = [cells for name in summed if _adds_up(cells := _cells_of(by_label, name), len(addends))]
+        if 2 * len(columns) < len(figures):
+            return None
+        return Sum(
+            sheet,
+            addends,
+            is_of_all,
+            proofs=sum(int((cells[_ADDENDS] > 1).sum()) for cells in columns),
+            is_proportional=all(map(_is_proportional, columns)),
+            has_a_difference=any(((cells[_NEGATIVE] > 0) & (cells[_OWN] > 0)).any() for cells in columns),
+        )
+
+    def _labels(self, sheet: str, addends: Sequence[str], summed: Sequence[str]) -> list[str]:
+        """The columns that have the same values on both sides. A row of zeros may be missing on either."""
+        names = [name for name in self._columns if name not in summed]
+        known = {name: pl.Series(dtype=pl.UInt64) for name in names}
+        unseen = dict(known)
+        for frame in self._frames([sheet]):
+            counts = self._has_figures(frame, summed)
+            for name in names:
+                known[name] = pl.concat([known[name], frame[name].hash()]).unique()
+                unseen[name] = pl.concat([unseen[name], frame[name].hash().filter(counts)]).unique()
+        for frame in self._frames(addends):
+            counts = self._has_figures(frame, summed)
+            names = [name for name in names if frame[name].hash().filter(counts).is_in(known[name].implode()).all()]
+            if not names:
+                break
+            unseen = {name: unseen[name].filter(~unseen[name].is_in(frame[name].hash().implode())) for name in names}
+        return [name for name in names if unseen[name].is_empty()]
+
+    def _by_label(self, sheet: str, addends: Sequence[str], labels: list[str], summed: Sequence[str]) -> pl.DataFrame:
+        """With no column of labels, each sheet is one row."""
+        by_label = pl.DataFrame()
+        for frame in self._frames([sheet, *addends]):
+            is_own, is_first = frame[SHEET][0] == sheet, frame[SHEET][0] == addends[0]
+            label = frame.select(labels).hash_rows() if labels else pl.zeros(frame.height, pl.UInt64, eager=True)
+            sums = pl.DataFrame([label.alias(_LABEL), *self._numbers(frame, summed)]).group_by(_LABEL).sum()
+            figures = pl.exclude(_LABEL)
+            shares = {
+                _OWN: figures * is_own,
+                _THEIRS: figures * (not is_own),
+                _FIRST: figures * is_first,
+                _ADDENDS: (figures != 0).cast(pl.Float64) * (not is_own),
+                _NEGATIVE: (figures < 0).cast(pl.Float64) * (not is_own),
+            }
+            own = sums.select(_LABEL, *(share.name.suffix(f" {role}") for role, share in shares.items()))
+            by_label = pl.concat([by_label, own]).group_by(_LABEL).sum()
+        return by_label
+
+    def _frames(self, sheets: Sequence[str]) -> Iterable[pl.DataFrame]:
+        pieces = [piece for piece in self._part.pieces if piece.sheet in sheets]
+        return (frame for piece in pieces for frame in self._part.frames_of(piece) if frame.height)
+
+    def _numbers(self, frame: pl.DataFrame, names: Iterable[str]) -> list[pl.Series]:
+        return [floats_of(frame[name], self._marks[name]) for name in names]
+
+    def _has_figures(self, frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+        return pl.DataFrame(self._numbers(frame, names)).select(pl.any_horizontal(pl.all() != 0)).to_series()
+
+
+def _decimal_mark(tally: Tally) -> str | None:
+    """None for a column that is not of numbers. With `types = "text"` nothing is known, and any column may be."""
+    proofs = [form.proves for form in tally.forms if isinstance(form, NumberForm)]
+    if not tally.is_text and (not proofs or tally.words > tally.cells / 2):
+        return None
+    return "," if "," in proofs and not tally.stored_as_numbers else "."
+
+
+def _sums_of_runs(totals: Sequence[float]) -> tuple[list[float], list[range]]:
+    """Every run of two sheets or more, in the order of their sums."""
+    found = []
+    for step in _STEPS:
+        for start in range(len(totals)):
+            places = range(start, len(totals), step)[:_LONGEST_RUN]
+            sums = list(accumulate(totals[place] for place in places))
+            found += [(sums[count - 1], places[:count]) for count in range(2, len(places) + 1)]
+    found.sort(key=lambda pair: pair[0])
+    return [total for total, _ in found], [run for _, run in found]
+
+
+def _slack(own: _Totals, name: str, addends: int) -> float:
+    """What rounding each figure can explain of a difference in a column's total."""
+    halves = own.rows * (addends + 1) / 2
+    size = abs(own.figures[name])
+    return max(halves * _CENT, min(halves, size * _ROUNDED_SHARE) if own.is_whole[name] else 0) + size * 1e-12
+
+
+def _has_their_total(own: _Totals, theirs: Sequence[_Totals], name: str) -> bool:
+    difference = own.figures[name] - sum(other.figures[name] for other in theirs)
+    return own.figures[name] != 0 and abs(difference) <= _slack(own, name, len(theirs))
+
+
+def _cells_of(by_label: pl.DataFrame, name: str) -> pl.DataFrame:
+    return by_label.select(**{role: f"{name} {role}" for role in (_OWN, _THEIRS, _FIRST, _ADDENDS, _NEGATIVE)})
+
+
+def _adds_up(cells: pl.DataFrame, addends: int) -> bool:
+    own, halves = pl.col(_OWN), (addends + 1) / 2
+    rounded = (own.abs() * _ROUNDED_SHARE).clip(upper_bound=halves) * (own % 1 == 0)
+    slack = pl.max_horizontal(rounded, halves * _CENT) + own.abs() * 1e-12
+    return bool(cells.select(((own - pl.col(_THEIRS)).abs() <= slack).all()).item())
+
+
+def _is_proportional(cells: pl.DataFrame) -> bool:
+    """Whether the first addend has the same share of every sum, but for rounding."""
+    first, own = pl.col(_FIRST), pl.col(_OWN)
+    slack = pl.when((first % 1 == 0).all()).then(1).otherwise(_CENT)
+    return bool(cells.select(((first - own * first.sum() / own.sum()).abs() <= slack).all()).item())
