@@ -351,8 +351,8 @@ def test_a_feed_that_begins_with_one_batch_gains_its_accounts(site):
 
     site.drop("bank/day_1.txt", batch("AC-77", 1, 2))
     site.drop("bank/day_2.txt", batch("AC-77", 3, 4) + batch("AC-31", 5))
-    site.drop("bank/day_3.txt", batch("AC-31", 6))
-    accounts = [None, None, "AC-77", "AC-77", "AC-31", "AC-31"]
+    site.drop("bank/day_3.txt", batch("AC-52", 6))
+    accounts = [None, None, "AC-77", "AC-77", "AC-31", "AC-52"]
     assert site.rows("bank", "column_1 column_2 parent_key") == [
         ("D", f"RE{n}", key) for n, key in enumerate(accounts, 1)
     ]

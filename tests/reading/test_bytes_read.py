@@ -12,6 +12,7 @@ import pytest
 
 from dropload import limits
 from dropload.feeds import Settings
+from dropload.formats import parquet as parquet_module
 from dropload.parts import scan as scan_module
 from dropload.parts.scan import scan
 from dropload.recipe import Guide
@@ -87,6 +88,7 @@ def test_a_large_file_is_read_twice(make, monkeypatch):
 @pytest.mark.parametrize("name", ["JSON Lines", "Parquet"])
 def test_records_stream(name, monkeypatch):
     monkeypatch.setattr(limits, "JSON_BYTES", limits.MB)
+    monkeypatch.setattr(parquet_module, "_CELLS_IN_A_BATCH", ROWS // 4)
     data = FILES[name]()
     file = Counted(data)
     tracemalloc.start()

@@ -150,6 +150,14 @@ def test_a_sum_that_may_be_a_sheet_of_its_own_loads_with_a_remark(order, sheet, 
     assert (sheets, f"sheet '{sheet}' loads, although" in remarks) == (order.split(), True)
 
 
+def test_small_counts_may_add_up_by_chance():
+    counts = {"Leeds": (1, 2, 1, 3), "York": (4, 1, 6, 1), "Bath": (5, 3, 7, 4), "Hull": (2, 2, 1, 5)}
+    sheets, remarks = loaded(
+        {name: list(zip("abcd", own, strict=True)) for name, own in counts.items()}, ("Kind", "Count")
+    )
+    assert (sheets, "'Bath' loads, although" in remarks) == (list(counts), True)
+
+
 def test_a_sheet_of_differences_is_no_addend():
     sheets, remarks = loaded({"Toteuma": summed(town(9), town(-1)), "Budjetti": town(9), "Ero": town(-1)})
     assert (len(sheets), "'Toteuma' loads, although" in remarks) == (3, True)

@@ -36,6 +36,7 @@ class Sum:
     is_of_all: bool  # the other sheets
     repeats_rows: bool = False  # it has their very rows, in any order
     proofs: int = 0  # cells that add up two figures or more
+    digits: float = 0  # that those cells have together; small counts add up by chance
     is_proportional: bool = False  # as a constant budget's running totals are, where 1 + 2 is 3 by nature
     has_a_difference: bool = False  # an addend is negative where the sum is not
 
@@ -119,6 +120,7 @@ class SheetSums:
             addends,
             is_of_all,
             proofs=sum(int((cells[_ADDENDS] > 1).sum()) for cells in columns),
+            digits=sum(map(_digits, columns)),
             is_proportional=all(map(_is_proportional, columns)),
             has_a_difference=any(((cells[_NEGATIVE] > 0) & (cells[_OWN] > 0)).any() for cells in columns),
         )
@@ -212,6 +214,12 @@ def _adds_up(cells: pl.DataFrame, addends: int) -> bool:
     rounded = (own.abs() * _ROUNDED_SHARE).clip(upper_bound=halves) * (own % 1 == 0)
     slack = pl.max_horizontal(rounded, halves * _CENT) + own.abs() * 1e-12
     return bool(cells.select(((own - pl.col(_THEIRS)).abs() <= slack).all()).item())
+
+
+def _digits(cells: pl.DataFrame) -> float:
+    sums = cells.filter(pl.col(_ADDENDS) > 1)[_OWN].abs()
+    units = sums if (sums % 1 == 0).all() else sums / _CENT
+    return float((units + 1).log10().sum())
 
 
 def _is_proportional(cells: pl.DataFrame) -> bool:

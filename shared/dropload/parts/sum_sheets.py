@@ -27,6 +27,7 @@ _MONTH = "<month>"
 _FEWEST_SHEETS = 3
 _PROOFS_WITH_A_NAME = 2
 _PROOFS_ALONE = 4
+_DIGITS_ALONE = 6  # in a sum of only some sheets, of which there are many to choose from
 _MOST_LISTED = 4
 
 
@@ -66,6 +67,8 @@ def _is_only_a_sum(found: Sum, sheets: Sequence[str]) -> bool:
     if _is_named_as_a_sum(found):
         return found.proofs >= _PROOFS_WITH_A_NAME
     if found.proofs < _PROOFS_ALONE or _may_be_a_measure(found, sheets):
+        return False
+    if found.digits < _DIGITS_ALONE and not found.is_of_all:
         return False
     is_of_many = found.is_of_all and len(found.addends) > 2
     return not found.is_proportional or (is_of_many and not _is_named_like_an_addend(found))

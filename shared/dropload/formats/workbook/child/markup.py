@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 
 Cell = tuple[int, int]
 
+_MANIFEST_BYTES = 1 << 20
 _XLSX_CELL = rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)([0-9]+)")'
 _FORMULA = _XLSX_CELL + rb"([^>]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>([^<]*)</[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*)<)?"
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}%s"
@@ -44,8 +45,18 @@ def markup_reader(data: bytes, unreadable: str) -> Callable[[str], Markup]:
 
 def is_encrypted(data: bytes) -> bool:
     """An encrypted xlsx is a stream in an OLE file. An encrypted xls has a FILEPASS record after its first."""
+    if data.startswith(b"PK"):
+        return _is_encrypted_ods(data)
     file_pass = re.search(rb"\x09\x08\x10\x00.{16}(?:\x86\x00\x00\x00)?\x2f\x00", data, re.DOTALL)
-    return not data.startswith(b"PK") and bool(file_pass or "EncryptedPackage".encode("utf-16-le") in data)
+    return bool(file_pass or "EncryptedPackage".encode("utf-16-le") in data)
+
+
+def _is_encrypted_ods(data: bytes) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("META-INF/manifest.xml") as manifest:
+            return b":encryption-data" in manifest.read(_MANIFEST_BYTES)
+    except Exception:  # it is damaged, which the caller reports
+        return False
 
 
 def _zero_mask(number_format: str) -> str | None:
