@@ -41,7 +41,7 @@ class _EnvelopedSheet(FixedSheet):
         return cut if is_trailer or cut.cells[0] in self._envelope.headers else None
 
 
-def with_columns_of_its_records(sheet: Sheet, sample: Sequence[Row], recipes: Sequence[Recipe]) -> TextSheet | None:
+def with_columns_of_its_records(sheet: Sheet, sample: Sequence[Row], recipes: Sequence[Recipe]) -> Sheet | None:
     """The sheet cut anew, if it is such a one."""
     if not (isinstance(sheet, TextSheet) and is_by_spaces(sheet.dialect)):
         return None
