@@ -20,7 +20,7 @@ _MAIN_TABLES_KEYS = frozenset(
 )
 _LOADING_KEYS = frozenset(
     "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every "
-    "key date_column partition_by delete_when checks keep_days history_days unpivot".split()
+    "key date_column partition_by delete_when checks keep_days history_days unpivot wait_for".split()
 )
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Count = Annotated[int, Field(ge=0)]
@@ -65,6 +65,8 @@ class ColumnSettings(_Strict):
 class Settings(_Strict):
     match: str | list[str] | None = None
     table: _Name | None = None
+    ignore: str | list[str] | None = None
+    wait_for: str | None = None
 
     encoding: str | None = None
     delimiter: Annotated[str, Field(pattern=r"^[^\r\n]*$")] | None = None
@@ -125,6 +127,13 @@ class Settings(_Strict):
             raise ValueError(f"names that start with {OWN_PREFIX} are dropload's own")
         return table
 
+    @field_validator("wait_for")
+    @classmethod
+    def _an_ending(cls, ending: str | None) -> str | None:
+        if ending is not None and not re.fullmatch(r"(\.[\w-]+)+", ending):
+            raise ValueError('is the ending of the companion\'s name, such as ".done"')
+        return ending
+
     @field_validator("max_rejects", mode="before")
     @classmethod
     def _percentage(cls, value: Any) -> Any:
@@ -146,6 +155,10 @@ class Settings(_Strict):
         if self.quote and self.quote in (self.delimiter or ""):
             raise ValueError("the quote cannot be part of the delimiter")
         return self
+
+    def ignoring(self, path: str) -> str | None:
+        """The glob of `ignore` that takes the path or its end, if one does."""
+        return next((glob for glob in _listed(self.ignore) if matches(f"**/{glob}", path)), None)
 
     def for_further_table(self, own: Settings) -> Settings:
         """Its own settings, over all of its file's but those that name the main table or its columns."""
@@ -190,10 +203,14 @@ class Feeds(_Strict):
     def matching(self, path: str) -> str | None:
         """The first feed whose `match` takes the path."""
         for name, settings in self.feeds.items():
-            globs = [settings.match] if isinstance(settings.match, str) else settings.match or []
-            if any(matches(glob, path) for glob in globs):
+            if any(matches(glob, path) for glob in _listed(settings.match)):
                 return name
         return None
+
+    def in_folder_of(self, path: str) -> list[str]:
+        """The feeds whose `match` takes files of the path's folder."""
+        globs = [(name, glob) for name, settings in self.feeds.items() for glob in _listed(settings.match)]
+        return [name for name, glob in globs if matches(re.sub("[^/]*$", "*", glob, count=1), path)]
 
     def feed_of(self, path: str) -> str:
         return self.matching(path) or default_feed(path)
@@ -208,6 +225,10 @@ class Feeds(_Strict):
         """The settings for one of a file's tables, given that table's feed."""
         settings = self.settings(files_feed)
         return settings if feed == files_feed else settings.for_further_table(self.settings(feed))
+
+
+def _listed(globs: str | list[str] | None) -> list[str]:
+    return [globs] if isinstance(globs, str) else globs or []
 
 
 def matches(glob: str, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
@@ -10,6 +10,7 @@ from dropload.delivery import Delivery, date_in
 from dropload.feeds import Feeds, Settings
 from dropload.formats.content import Content
 from dropload.loads import Entry, Facts, Load
+from dropload.parts.expectations import Expected
 
 Progress = Callable[[str, int, int], None]  # the path, the rows done, and the rows in all (0 during the first pass)
 
@@ -36,6 +37,7 @@ class Job:
     wish: Wish
     own_feed: str | None = None  # the one that it starts if it is a stranger to its feed; without one it is held
     on_rows: Progress = lambda path, done, total: None
+    expected: Sequence[Expected] = ()  # by its checksum or its control file
 
     @property
     def settings(self) -> Settings:

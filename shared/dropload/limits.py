@@ -17,6 +17,7 @@ FLOAT_DIGITS = 15  # any such number survives a float
 MEMBERS = 1000  # of an archive, with those of the archives in it
 PACKINGS = 4  # one in the other: a .gz in a .tar.gz makes three
 JSON_BYTES = 100 * MB  # of a document; JSON Lines has no limit
+PAPERWORK_BYTES = 4 * MB  # of a manifest or a list of checksums
 MHTML_BYTES = 100 * MB
 SHEET_ROWS = 2_000_000  # of a SpreadsheetML sheet, where a row's index can skip any number
 NESTING = 32  # levels of JSON or Parquet values

@@ -18,6 +18,7 @@ from dropload.loads import UNSETTLED, Entry, Load
 from dropload.memory import Memory
 from dropload.names import stem_of
 from dropload.part_pipeline import HeldPart, load_part, sentence_of, situation_of
+from dropload.parts.expectations import held_if_belied
 from dropload.parts.part import Part
 from dropload.parts.scan import Scan, scan
 from dropload.parts.single import in_table, main_part
@@ -44,6 +45,7 @@ def run(job: Job, database: Database, open_sink: OpenSink, first_pass: Scan | No
                 return repeat
     job.on_rows(job.delivery.path, 0, 0)
     found = first_pass or scan(job.content, family.guide)
+    found = held_if_belied(found, job.content, () if job.wish.accept else job.expected)
     job = job.hashed()
     try:
         with _entered(job, open_sink) as sink:

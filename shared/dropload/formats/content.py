@@ -15,8 +15,7 @@ from dropload import limits
 class Content:
     def __init__(self, open_file: Callable[[], IO[bytes]], size: int) -> None:
         self._open_file, self.size = open_file, size
-        self._hash = hashlib.sha256()
-        self._hashed = 0
+        self._hashes = {"sha256": _Hash("sha256")}
 
     @property
     def is_small(self) -> bool:
@@ -26,14 +25,23 @@ class Content:
         file = io.BytesIO(self._bytes) if self.is_small else self._open_file()
         return cast(IO[bytes], _Watched(file, self._saw))
 
-    @cached_property
+    @property
     def sha256(self) -> str:
-        if self._hashed < self.size:
+        return self.digest("sha256")
+
+    def hash_with(self, algorithm: str) -> None:
+        """Asked for before the file is read, a further hash costs no further reading."""
+        self._hashes.setdefault(algorithm, _Hash(algorithm))
+
+    def digest(self, algorithm: str) -> str:
+        self.hash_with(algorithm)
+        running = self._hashes[algorithm]
+        if running.done < self.size:
             with closing(self.open()) as file:
-                file.seek(self._hashed)
+                file.seek(running.done)
                 while file.read(limits.BLOCK_BYTES):
                     pass
-        return self._hash.hexdigest()
+        return running.state.hexdigest()
 
     @cached_property
     def _bytes(self) -> bytes:
@@ -41,9 +49,16 @@ class Content:
             return file.read()
 
     def _saw(self, offset: int, data: bytes) -> None:
-        if offset <= self._hashed < offset + len(data):
-            self._hash.update(memoryview(data)[self._hashed - offset :])
-            self._hashed = offset + len(data)
+        for running in self._hashes.values():
+            if offset <= running.done < offset + len(data):
+                running.state.update(memoryview(data)[running.done - offset :])
+                running.done = offset + len(data)
+
+
+class _Hash:
+    def __init__(self, algorithm: str) -> None:
+        self.state = hashlib.new(algorithm, usedforsecurity=False)
+        self.done = 0  # bytes
 
 
 class _Watched(io.BufferedIOBase):

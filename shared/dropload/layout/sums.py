@@ -35,6 +35,11 @@ class Figure(NamedTuple):
         allowed = rounding if self.scale else max(0.5, min(rounding, abs(total) / 99))
         return abs(self.value - total) <= allowed + abs(total) * 1e-12
 
+    def is_declared_sum(self, total: float) -> bool:
+        """Equal to the last digit. Mainframes write sums in cents, with no decimal mark."""
+        allowed = 0.51 * 10.0**-self.scale + abs(total) * 1e-11
+        return any(abs(self.value - total * scale) < allowed for scale in (1, 100))
+
 
 def floats_of(cells: pl.Series, decimal_mark: str) -> pl.Series:
     """Good enough to add up: `$1,200.50` and `(4.00)` count, and a cell with no digits is zero."""

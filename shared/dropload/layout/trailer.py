@@ -84,13 +84,7 @@ def check_trailer(
     figures = [figure for amount in amounts for table in tables if (figure := table.sums.figure(amount.rstrip(",;")))]
     can_be_summed = figures and not any(table.rejected for table in tables)  # a rejected row's amount is unknown
     totals = _totals(tables) if can_be_summed else []
-    # Mainframes write sums in cents, with no decimal mark.
-    if totals and not any(
-        abs(f.value - t * scale) < 0.51 * 10.0**-f.scale + abs(t) * 1e-11
-        for f in figures
-        for t in totals
-        for scale in (1, 100)
-    ):
+    if totals and not any(figure.is_declared_sum(total) for figure in figures for total in totals):
         raise _mismatch(row, f"declares a sum of {quoted(amounts[0])}, but no column adds up to it")
     confirmed = [name for name, is_checked in (("record count", declared), ("sum", totals)) if is_checked]
     return f"trailer on line {row.line}: the rows bear out its {' and '.join(confirmed)}" if confirmed else None

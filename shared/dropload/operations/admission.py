@@ -8,13 +8,16 @@ from functools import partial
 
 from dropload.database import Session
 from dropload.delivery import Delivery
-from dropload.feeds import Feeds
+from dropload.feeds import Feeds, Settings
 from dropload.formats.content import Content
 from dropload.jobs import Job, Wish
 from dropload.ledger import Ledger, now
 from dropload.loads import Entry
 from dropload.names import default_feed, feed_with_keys, safe_table_name, stem_of
-from dropload.operations.ignoring import why_ignored
+from dropload.operations.companions import Companions, is_flag_of
+from dropload.operations.ignoring import why_ignored, why_no_data
+from dropload.operations.receipts import Receipts
+from dropload.parts.expectations import hash_on_the_way
 from dropload.storage import Container, File
 from dropload.tables.stored import StoredTable
 
@@ -22,13 +25,19 @@ from dropload.tables.stored import StoredTable
 @dataclass(frozen=True)
 class NoDelivery:
     reason: str
+    beside_the_data: File | None = None  # it may speak of other files
 
 
 @dataclass(frozen=True)
 class Admission:
     landing: Container
     feeds: Feeds
+    receipts: Receipts
     feed: str | None = None  # for every file, whatever its path
+
+    @property
+    def companions(self) -> Companions:
+        return Companions(self.landing)
 
     def admit(self, session: Session, path: str, wish: Wish) -> Job | Entry | NoDelivery:
         """An entry means that the ledger has this very version, and that nothing calls for it again."""
@@ -38,6 +47,8 @@ class Admission:
             return NoDelivery("The file is not there, or no longer.")
         if reason := why_ignored(file):
             return NoDelivery(f"This is {reason}.")
+        if reason := why_no_data(file, self.landing, self.settings_around(path)):
+            return NoDelivery(f"This is {reason}.", file)
         if latest and latest.delivery.version == file.version:
             is_own_commit = wish.has_made(latest)  # and only the reply to it was lost
             is_for_this_feed = self.feed in (None, latest.delivery.feed)
@@ -46,7 +57,8 @@ class Admission:
         delivery = self.delivery_of(session.ledger, file, latest)
         if not file.size and self.feeds.settings(delivery.feed).mode != "snapshot":
             return NoDelivery("This is an empty placeholder.")
-        return self._job(delivery, self._content(file), latest, wish)
+        job = self._expecting(self._job(delivery, self._content(file), latest, wish))
+        return NoDelivery(f"It waits for its {job.settings.wait_for} file.") if _must_wait(job) else job
 
     def admit_again(self, path: str, entry: Entry, wish: Wish) -> Job:
         """The file of an entry that `admit` has just given."""
@@ -56,7 +68,15 @@ class Admission:
 
     def admit_kept(self, ledger: Ledger, held: Delivery, content: Content, wish: Wish) -> Job:
         delivery = replace(held, feed=self.feed_of(ledger, held.path, None))
-        return self._job(delivery, content, ledger.latest(held.address), wish)
+        job, current = self._job(delivery, content, ledger.latest(held.address), wish), self.landing.stat(held.path)
+        waits_in_place = job.latest and job.latest.is_unsettled and current and current.version == held.version
+        return self._expecting(job) if waits_in_place else job
+
+    def settings_around(self, path: str) -> list[Settings]:
+        """Those of its feed or, if no `match` takes it, of each feed whose files it lies among."""
+        named = self.feed or self.feeds.matching(path)
+        feeds = [named] if named else [default_feed(path), own_feed_of(path), *self.feeds.in_folder_of(path)]
+        return list(map(self.feeds.settings, feeds))
 
     def delivery_of(self, ledger: Ledger, file: File, latest: Entry | None) -> Delivery:
         feed = self.feed_of(ledger, file.path, latest)
@@ -78,6 +98,13 @@ class Admission:
         folders, own = naming(path), own_feed_of(path, naming)
         return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders
 
+    def _expecting(self, job: Job) -> Job:
+        """A companion that an earlier version of the file has borne out says nothing about this one."""
+        expected = self.companions.expected_of(job.delivery.path, job.settings)
+        expected = self.receipts.unused(job.delivery.path, expected) if job.latest else expected
+        hash_on_the_way(job.content, expected)
+        return replace(job, expected=expected)
+
     def _content(self, file: File) -> Content:
         return Content(partial(self.landing.open, file), file.size)
 
@@ -87,6 +114,12 @@ class Admission:
         own = own_feed_of(delivery.path, feed_with_keys if has_old_name else default_feed)
         own_feed = None if is_named or own == delivery.feed else own
         return Job(delivery, content, self.feeds, latest, wish, own_feed)
+
+
+def _must_wait(job: Job) -> bool:
+    is_new = job.latest is None or job.latest.delivery.version != job.delivery.version
+    has_flag = any(is_flag_of(job.delivery.path, one.source.path, job.settings) for one in job.expected)
+    return job.settings.wait_for is not None and is_new and not has_flag
 
 
 def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:

@@ -15,6 +15,7 @@ from dropload.operations.originals import by_date
 from dropload.operations.places import AZURE, PROFILES, Places, Target
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome
+from dropload.parts.paperwork import may_have_claims
 from dropload.shelf import KEPT_NAME, kept_path
 from dropload.storage import File
 
@@ -61,7 +62,8 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
                 settled, with_these_settings = file.version, (file.version, target.intake.feeds)
                 if waiting.get(address) == file.version and done.get(address) not in (settled, with_these_settings):
                     results = _deliver(target, file.path, force=False)
-                    done[address] = with_these_settings if any(result.needs_a_person for result in results) else settled
+                    is_open = any(result.needs_a_person or result.load_id is None for result in results)
+                    done[address] = with_these_settings if is_open else settled
                     outcomes += results
                 waiting[address] = file.version
         yield final(outcomes)
@@ -86,7 +88,8 @@ def _listed(target: Target, recursive: bool) -> list[File]:
     by_feed = defaultdict[str, list[File]](list)
     for file in target.files(recursive):
         by_feed[target.intake.feed or target.intake.feeds.feed_of(file.path)].append(file)
-    return [file for files in by_feed.values() for file in sorted(files, key=by_date)]
+    in_order = [file for files in by_feed.values() for file in sorted(files, key=by_date)]
+    return sorted(in_order, key=lambda file: may_have_claims(file.path))  # companions after the files they speak of
 
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:

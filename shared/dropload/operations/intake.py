@@ -11,13 +11,15 @@ from functools import partial
 from dropload.delivery import Delivery
 from dropload.errors import DroploadError
 from dropload.feeds import Feeds
-from dropload.jobs import Wish
+from dropload.jobs import Job, Wish
 from dropload.ledger import Ledger
 from dropload.loads import Entry, Load
 from dropload.operations.admission import Admission, NoDelivery
 from dropload.operations.destination import Destination
 from dropload.operations.mending import mend
 from dropload.operations.originals import bytes_of
+from dropload.operations.receipts import Receipts
+from dropload.operations.reconciling import Reconciling
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome, log_outcome
 from dropload.planning.policy import TEACHABLE
@@ -34,7 +36,11 @@ class Intake:
 
     @property
     def admission(self) -> Admission:
-        return Admission(self.landing, self.feeds, self.feed)
+        return Admission(self.landing, self.feeds, Receipts(self.to.shelf.container), self.feed)
+
+    @property
+    def reconciling(self) -> Reconciling:
+        return Reconciling(self.admission, self.to)
 
     def deliver(self, path: str, force: bool = False, revive: bool = False) -> list[Outcome]:
         """The file's outcome, then those of held files that it has settled. `revive` loads an undone file again."""
@@ -44,6 +50,8 @@ class Intake:
         except Exception as error:
             outcome = self._after_error(path, error)
         log_outcome(outcome, time.perf_counter() - started)
+        if outcome.status in ("ignored", "held") and entry is None:
+            return [outcome, *self._deliver_released(path)]
         if entry is None or not any(load.facts.has_taught_a_spelling for load in entry.loads):
             return [outcome]
         mended = mend(self.admission, self.to, entry.delivery.feed)
@@ -93,6 +101,8 @@ class Intake:
         self.to.database.upgrade()
         with self.to.database.viewing() as session:
             admitted = self.admission.admit(session, path, wish)
+        if isinstance(admitted, NoDelivery) and admitted.beside_the_data:
+            return self.reconciling.pass_over(admitted.beside_the_data, admitted.reason), None
         if isinstance(admitted, NoDelivery):
             return Outcome(path, None, None, "ignored", message=admitted.reason), None
         if isinstance(admitted, Entry):
@@ -100,21 +110,32 @@ class Intake:
             if not self.to.shelf.agrees_with(entry):
                 self.to.publish(entry.delivery.address)
         else:
-            entry = self.to.load(replace(admitted, on_rows=self.to.on_rows))
+            entry = self._load(admitted)
         return (Outcome.of(entry), entry) if wish.has_made(entry) else (Outcome.of_seen(entry), None)
 
     def _try_kept(self, held: Delivery, wish: Wish) -> Outcome:
         with self.to.database.viewing() as session:
             entry = session.ledger.entry_of(held.id)
+            if entry and not self.reconciling.can_be_retried(entry.main, wish.accept):
+                return Outcome.of(entry)
             content = bytes_of(held, self.landing, self.to.shelf) if entry and entry.is_unsettled else None
             job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
         if job:
-            entry = self.to.load(replace(job, on_rows=self.to.on_rows))
+            entry = self._load(job)
             if any(load.facts.has_taught_a_spelling for load in entry.loads):
                 mend(self.admission, self.to, entry.delivery.feed)
         if entry:
             return Outcome.of(entry)
         return Outcome(held.path, held.feed, None, "ignored", message="The same bytes have been delivered again.")
+
+    def _load(self, job: Job) -> Entry:
+        entry = self.to.load(replace(job, on_rows=self.to.on_rows))
+        self.reconciling.after_load(job, entry)
+        return entry
+
+    def _deliver_released(self, companion: str) -> list[Outcome]:
+        waiting, held = patiently(partial(self.reconciling.released_by, companion))
+        return [*(outcome for path in waiting for outcome in self.deliver(path)), *map(self.deliver_kept, held)]
 
     def _retry_kept(self, find: Callable[[Ledger], list[Load]]) -> list[Outcome]:
         def waiting() -> list[Load]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from itertools import islice
 from typing import Literal
 
@@ -11,12 +11,15 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from dropload.errors import UsageError
 from dropload.feeds import explain, matches
-from dropload.operations.ignoring import why_ignored
+from dropload.ledger import now
+from dropload.operations.ignoring import why_ignored, why_no_data_by_name
 from dropload.operations.intake import Intake
 from dropload.outcomes import Outcome
+from dropload.parts.paperwork import COMPANION_ENDINGS, may_have_claims
 from dropload.storage import File, Page, contained
 
 PAGE = 500
+_COMPANIONS_SWEPT_FOR = timedelta(days=3)
 
 
 class Request(BaseModel):
@@ -106,10 +109,19 @@ def _next_page(request: Request, intake: Intake) -> list[Request]:
         with intake.to.database.viewing() as session:
             seen = session.ledger.seen([intake.landing.address(file.path) for file in files])
         files = [file for file in files if file.size and (intake.landing.address(file.path), file.version) not in seen]
+        files = [file for file in files if _is_swept(file, intake)]
     follow_ups = [
         Request(path=path, force=request.force, listed=True) for path in dict.fromkeys(file.path for file in files)
     ]
     return follow_ups + ([request.model_copy(update={"page": page.next})] if page.next else [])
+
+
+def _is_swept(file: File, intake: Intake) -> bool:
+    """The ledger never sees a companion. A new one is looked at again, since its file may have been loading."""
+    is_no_data = why_no_data_by_name(file.path, intake.admission.settings_around(file.path)) is not None
+    if is_no_data or file.path.lower().endswith(COMPANION_ENDINGS):
+        return may_have_claims(file.path) and now() - file.modified < _COMPANIONS_SWEPT_FOR
+    return True
 
 
 def _held(request: Request, intake: Intake) -> Iterator[Page]:

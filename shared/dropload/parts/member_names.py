@@ -10,6 +10,7 @@ from dropload import limits
 from dropload.errors import Held, quoted
 from dropload.formats.picking import folded
 from dropload.names import MAX_NAME, default_feed, part_name, stem_of
+from dropload.parts.paperwork import COMPANION_ENDINGS, is_paperwork_by_name
 from dropload.parts.part import Member, Part, Piece
 from dropload.parts.single import main_part
 from dropload.rejects import Rejects
@@ -18,10 +19,9 @@ _LONGEST_LABEL = 180  # leaves room for a number and for a sheet's name
 _SAYS_NOTHING = re.compile(r"(data|export|output|file|rows|part(_.*)?|chunk)?")
 _PLAIN_TEXT = r"(\.(txt|text|rst|html?|1st))?"
 _PAPERWORK = re.compile(
-    rf"(.*[-_ .])?(read[-_ ]?me|liesmich|lisez[-_ ]?moi)([-_ ][^.]*)?{_PLAIN_TEXT}"
-    rf"|(licen[cs]e|copying|copyright|notice|changelog|disclaimer){_PLAIN_TEXT}"
+    rf"(licen[cs]e|copying|copyright|notice|changelog|disclaimer){_PLAIN_TEXT}"
     rf"|(.*[-_ .])?(checksums?|(md5|sha\d+)(sums?)?){_PLAIN_TEXT}"
-    r"|.*\.(md|sfv|crc|sig|doc|ppt|msg|css|xsd)",
+    r"|.*\.(md|doc|ppt|msg|css|xsd)",
     re.IGNORECASE,
 )
 _MAY_BE_PAPERWORK = re.compile(
@@ -29,12 +29,12 @@ _MAY_BE_PAPERWORK = re.compile(
     r"|(manifest|meta(data)?|schema|datapackage)\.json",
     re.IGNORECASE,
 )
-_CONTROL_EXTENSIONS = ("ctl", "ctrl", "done", "ok", "flag")
 _TABLE_EXTENSIONS = ("csv", "tsv", "psv", "json", "jsonl", "ndjson", "parquet", "xls", "xlsx", "ods")
 
 
 def is_paperwork(name: str) -> bool:
-    return bool(_PAPERWORK.fullmatch(_file_name(name)))
+    """More counts as paperwork in an archive than beside a file, since what is left out gets a remark."""
+    return is_paperwork_by_name(name) or bool(_PAPERWORK.fullmatch(_file_name(name)))
 
 
 def may_be_paperwork(name: str) -> bool:
@@ -49,7 +49,7 @@ def may_be_control_file(name: str, siblings: Iterable[str]) -> bool:
         return False
     lowered = [sibling.lower() for sibling in siblings]
     is_companion = any(stem in (sibling, sibling.rpartition(".")[0]) for sibling in lowered)
-    return extension in _CONTROL_EXTENSIONS or is_companion
+    return f".{extension}" in COMPANION_ENDINGS or is_companion
 
 
 def label_of(name: str, taken: Container[str]) -> str:

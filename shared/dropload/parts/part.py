@@ -42,6 +42,7 @@ class Piece:
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
     name: str = ""  # what this file calls it, even where that is not worth naming a table after
     number: int = 1  # the `table_number` that picks it
+    totals: Callable[[], Sequence[float]] = list  # of its last columns of numbers, where the first pass sums them
 
     @property
     def sheet(self) -> str | None:

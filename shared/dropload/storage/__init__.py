@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import IO, Protocol
@@ -32,6 +32,9 @@ class Container(Protocol):
         """Where the path is, among all folders and accounts. It holds no secret."""
 
     def stat(self, path: str) -> File | None: ...
+
+    def named(self, stem: str, endings: Sequence[str]) -> list[File]:
+        """The files whose path is the stem and one of the endings, such as ".md5". It lists no whole folder."""
 
     def pages(self, folder: str, recursive: bool, size: int, start: str | None = None) -> Iterator[Page]:
         """The files in a folder, in the order of their paths. `start` is an earlier page's `next`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -57,6 +57,16 @@ class Blobs:
                 return _file(self._blob(path).get_blob_properties(), path)
             except ResourceNotFoundError:
                 return None
+
+    def named(self, stem: str, endings: Sequence[str]) -> list[File]:
+        paths = {contained(stem) + ending for ending in endings}
+        with translated(self._what):
+            listed = self._client.walk_blobs(f"{stem}.", include=["metadata", "copy"])
+            files = [
+                _file(blob, blob.name) for blob in listed if isinstance(blob, BlobProperties) and blob.name in paths
+            ]
+        bare = self.stat(stem) if "" in endings else None  # a listing from the bare stem could be long
+        return [bare, *files] if bare else files
 
     def pages(self, folder: str, recursive: bool, size: int, start: str | None = None) -> Iterator[Page]:
         prefix = f"{folder.rstrip('/')}/" if folder else None

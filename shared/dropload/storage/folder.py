@@ -6,7 +6,7 @@ import io
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import islice
@@ -34,6 +34,13 @@ class Folder:
             return None
         modified = datetime.fromtimestamp(status.st_mtime, UTC).replace(tzinfo=None)
         return File(path, status.st_size, _version(status), modified)
+
+    def named(self, stem: str, endings: Sequence[str]) -> list[File]:
+        start = self.address(stem)
+        there = [ending for ending in endings if os.path.exists(start + ending)]
+        files = list(filter(None, (self.stat(stem + ending) for ending in there)))
+        # A file system that ignores case finds one file under two spellings.
+        return list({(file.path.lower(), file.version): file for file in reversed(files)}.values())
 
     def pages(self, folder: str, recursive: bool, size: int, start: str | None = None) -> Iterator[Page]:
         files = islice(self._files(folder, recursive), done := int(start or 0), None)

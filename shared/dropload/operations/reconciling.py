@@ -1,0 +1,134 @@
+"""What follows when a companion lands: files that are loaded are checked, and those that waited for it may go on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dropload.delivery import Delivery
+from dropload.jobs import Job, Wish
+from dropload.loads import Entry, Load
+from dropload.operations import complaints
+from dropload.operations.admission import Admission
+from dropload.operations.companions import is_flag_of
+from dropload.operations.complaints import Complaint, is_complaint
+from dropload.operations.destination import Destination
+from dropload.outcomes import Outcome
+from dropload.parts.expectations import BELIED, Expected, discrepancy, hash_on_the_way
+from dropload.parts.paperwork import may_have_claims
+from dropload.parts.part import Part
+from dropload.parts.scan import scan
+from dropload.planning.routing import Family
+from dropload.storage import File
+
+
+@dataclass(frozen=True)
+class Reconciling:
+    admission: Admission
+    to: Destination
+
+    def pass_over(self, file: File, reason: str) -> Outcome:
+        """The outcome of a file that is no delivery. If it was held as one, it no longer is."""
+        address = self.admission.landing.address(file.path)
+        found = [self._complaint(one, entry) for one, entry in self._spoken_of(file) if _has_arrived(entry)]
+        if standing := list(filter(None, found)):
+            entry = complaints.record(self.to.database, address, standing)
+            return (
+                Outcome.of(entry) if entry.is_unsettled else Outcome(file.path, None, None, "ignored", message=reason)
+            )
+        for load in complaints.withdraw(self.to.database, address, lambda load: _is_moot(load, file)):
+            self.to.shelf.release(load.delivery)
+        return Outcome(file.path, None, None, "ignored", message=reason)
+
+    def after_load(self, job: Job, entry: Entry) -> None:
+        if job.expected and job.wish.has_made(entry) and entry.status not in ("held", "duplicate"):
+            self.admission.receipts.add(entry.delivery, job.expected)
+            if job.latest:  # a companion may have complained of the version before
+                for source in {one.source for one in job.expected}:
+                    self._look_again(source)
+
+    def released_by(self, path: str) -> tuple[list[str], list[Delivery]]:
+        """The files that waited for this companion, and those that belied it when it said something else."""
+        awaited = {settings.wait_for for settings in self.admission.settings_around(path)}
+        endings = [ending for ending in awaited if ending and path.lower().endswith(ending.lower())]
+        companion = self.admission.landing.stat(path) if endings or may_have_claims(path) else None
+        if companion is None:
+            return [], []
+        namesakes = [file for ending in endings for file in self.admission.companions.namesakes(path, ending)]
+        held = [entry.delivery for one, entry in self._spoken_of(companion) if _is_news_to(entry.main, one)]
+        return [file.path for file in namesakes if self._waits_for(file, companion)], held
+
+    def can_be_retried(self, held: Load, accept: bool) -> bool:
+        """A complaint has no rows. Nor does a damaged file become sound by being overwritten."""
+        if _is_belied(held) and not accept and self.admission.feeds.settings(held.delivery.feed).check_complete:
+            current = self.admission.landing.stat(held.delivery.path)
+            return current is not None and current.version == held.delivery.version
+        return not is_complaint(held)
+
+    def _look_again(self, companion: File) -> None:
+        with self.to.database.viewing() as session:
+            waiting = session.ledger.waiting_at(self.admission.landing.address(companion.path))
+        if waiting:
+            self.pass_over(companion, "")
+
+    def _waits_for(self, file: File, flag: File) -> bool:
+        with self.to.database.viewing() as session:
+            latest = session.ledger.latest(self.admission.landing.address(file.path))
+            feed = self.admission.feed_of(session.ledger, file.path, latest)
+        is_new = latest is None or latest.delivery.version != file.version or latest.status == "failed"
+        return is_new and is_flag_of(file.path, flag.path, self.admission.feeds.settings(feed))
+
+    def _spoken_of(self, companion: File) -> Iterator[tuple[Expected, Entry]]:
+        """Of the files that the ledger has as they are now. The others are checked on their own way in."""
+        landing = self.admission.landing
+        for path, claim in self.admission.companions.claims(companion):
+            with self.to.database.viewing() as session:
+                entry = session.ledger.latest(landing.address(path))
+            file = entry and landing.stat(path)
+            if entry and file and file.version == entry.delivery.version:
+                yield Expected(companion, claim), entry
+
+    def _complaint(self, expected: Expected, entry: Entry) -> Complaint | None:
+        delivery, source = entry.delivery, expected.source
+        if not self.admission.feeds.settings(delivery.feed).check_complete:
+            return None
+        # Either the file has borne out this companion, and a new one announces its next version, or this one is stale.
+        receipt = self.admission.receipts.of(delivery.path).get(source.path)
+        if receipt and (receipt.sha256 == delivery.sha256 or receipt.version == source.version):
+            return None
+        if difference := self._discrepancy(expected, entry):
+            return Complaint(expected, entry, difference)
+        self.admission.receipts.add(delivery, [expected])
+        return None
+
+    def _discrepancy(self, expected: Expected, entry: Entry) -> str | None:
+        delivery = entry.delivery
+        content = self.admission.admit_again(delivery.path, entry, Wish()).content
+        hash_on_the_way(content, [expected])
+
+        def digest_by(algorithm: str) -> str:
+            return delivery.sha256 if algorithm == "sha256" and delivery.sha256 else content.digest(algorithm)
+
+        def parts() -> Sequence[Part]:
+            with self.to.database.viewing() as session:
+                family = Family(delivery.feed, session.ledger.family(delivery.feed), self.admission.feeds)
+            return scan(content, family.guide).parts
+
+        return discrepancy(expected.claim, digest_by, parts)
+
+
+def _is_belied(load: Load) -> bool:
+    return load.status == "held" and load.facts.question is not None and load.facts.question.cause == BELIED
+
+
+def _is_news_to(load: Load, expected: Expected) -> bool:
+    question = load.facts.question
+    return _is_belied(load) and question is not None and str(expected) not in question.evidence
+
+
+def _has_arrived(entry: Entry) -> bool:
+    return entry.status in ("loaded", "duplicate")
+
+
+def _is_moot(load: Load, file: File) -> bool:
+    return is_complaint(load) or load.delivery.version == file.version

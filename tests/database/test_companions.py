@@ -1,0 +1,233 @@
+"""READMEs, checksums, control files and flags beside the data."""
+
+import gzip
+import hashlib
+import json
+from contextlib import closing
+
+import pytest
+
+from dropload import UsageError, limits
+from dropload.operations.folders import watch
+from dropload.operations.places import Places
+from dropload.storage.folder import Folder
+from support.site import orders
+from support.workbooks import zipped
+
+DATA = "id,name,amount\n1,Ash,1000.25\n2,Elm,2.00\n3,Oak,3.25\n"
+CUT = DATA.removesuffix("3,Oak,3.25\n")
+PARCELS = "Parcel,Town,Count,Label\nP1,Leeds,2,p1.pdf\nP2,York,1,p2.pdf\n"
+WAITING = '[feeds.acme]\nwait_for = ".done"'
+
+
+def md5(text):
+    return hashlib.md5(text.encode()).hexdigest()
+
+
+def sha256(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def statuses(outcomes):
+    return {outcome.path.removeprefix("acme/"): outcome.status for outcome in outcomes}
+
+
+def unsettled(site):
+    return site.sql("SELECT path FROM dropload_loads WHERE status IN ('held', 'failed')")
+
+
+PAPERWORK = {
+    "README.txt": "Files come at six.\nRing us, or write.\n",
+    "Liesmich.pdf": "%PDF-1.7",
+    "notes.txt": "Dear team, here it is.\nKind regards, Ann\nPS, none\n",
+    "x.csv.md5": "unreadable",
+    "x.csv.sig": "\0\1",
+    "x.done": "",
+    "x.ok": "1",
+    "x.trg": "status,time\nOK,2026-01-14\n",
+    "x.csv.ready": "d41d8cd98f00b204e9800998ecf8427e",
+    "x.flag": "finished at 06:00\nby job 12\n",
+    "manifest.json": '{"by": "us", "version": 2}',
+    "manifest_2026-01-14.txt": "x.csv\nstores.csv\n",
+    "manifest_2026-01-14.csv": "file,bytes\nx.csv,50\nstores.csv,20\n",
+}
+# Each is true of DATA as x.csv, and not of CUT.
+CLAIMS = [
+    ("x.csv.md5", f"{md5(DATA)}  x.csv\n"),
+    ("x.csv.md5", f"{md5(DATA)} */tmp/draft.csv\r\n"),
+    ("x.md5", md5(DATA).upper().encode("utf-16")),
+    ("x.csv.sha256", f"SHA256 (x.csv) = {sha256(DATA)}\n"),
+    ("MD5SUMS", f"{md5('')}  other.csv\n{md5(DATA)}  ./x.csv\n"),
+    ("SHA256SUMS", f"{sha256(DATA)}  x.csv\n"),
+    ("x.csv.cnt", "4\n"),
+    ("x.ctl", "x.csv|20260114|4\n"),
+    ("x.CTL", "File name: x.csv\nRecord count: 4\n"),
+    ("x.ctl", "rows=3;sum=1005.50"),
+    ("x.ctl", "Datei;Anzahl;Summe\nx.csv;3;1.005,50\n"),
+    ("x.ctl", "control_total,100550\n"),
+    ("x.done", json.dumps({"row_count": 3, "total_amount": 1005.5})),
+    ("x.manifest", json.dumps({"count": 1, "files": [{"name": "x.csv", "md5": md5(DATA)}]})),
+]
+
+
+@pytest.mark.parametrize("name", PAPERWORK)
+def test_paperwork_never_becomes_a_table(local, name):
+    local.put(f"acme/{name}", PAPERWORK[name])
+    local.put("acme/x.csv", DATA)
+    outcomes = local.load()
+    assert statuses(outcomes) == {name: "ignored", "x.csv": "loaded"}
+    assert all(outcome.message.startswith("This is a") for outcome in outcomes if outcome.status == "ignored")
+    assert (local.tables(), local.values("dropload_loads", "path")) == (["acme"], ["acme/x.csv"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("manifest_2026-01-14.csv", PARCELS),
+        ("manifest_2026-01-14.csv", PARCELS.partition("P2")[0]),
+        ("manifest_2026-01-14.csv", f"Source: export.csv\n\n{PARCELS}"),
+        ("manifest_2026-01-14.csv", "File: export.csv\nRecords: 2\n\n" + PARCELS),
+        ("manifest_2026-01-14.csv", "Parcel,Count,Source file\nP1,2,export.csv\nP2,1,export.csv\n"),
+        ("manifest_1.json", '{"file": "export.csv", "data": [{"parcel": "P1", "kg": 2}, {"parcel": "P2", "kg": 1}]}'),
+        ("manifest.json", '{"count": 2, "data": [{"parcel": "P1", "kg": 2}, {"parcel": "P2", "kg": 1}]}'),
+        ("manifest.txt", PARCELS),
+        ("manifest.json", '[{"parcel": "P1", "count": 2}, {"parcel": "P2", "count": 1}]'),
+        ("quality_control.csv", PARCELS),
+        ("delivery_notes.txt", "Note\tText\nN1\tleft at door\nN2\tsigned for\n"),
+        ("stores.ctl", PARCELS),
+    ],
+)
+def test_data_with_a_name_like_paperwork_loads(local, name, content):
+    assert local.drop(f"acme/{name}", content).status == "loaded"
+
+
+def test_in_an_archive_too(local):
+    local.configure('[feeds.acme]\nignore = "draft*"')
+    members = {"x.csv": DATA, "drafts.csv": orders([1]), "manifest_1.csv": PAPERWORK["manifest_2026-01-14.csv"]}
+    members |= {"x.ctl": "File: x.csv\nRows: 3\nDay: 2026-01-14\n", "manifest_parcels.csv": PARCELS}
+    outcome = local.drop("acme/all.zip", zipped({name: text.encode() for name, text in members.items()}))
+    assert sorted(table.rows_loaded for table in outcome.tables) == [2, 3]
+
+
+@pytest.mark.parametrize(("name", "claim"), CLAIMS)
+@pytest.mark.parametrize(("data", "status"), [(DATA, "loaded"), (CUT, "held")])
+def test_a_file_is_checked_against_its_companion(local, name, claim, data, status):
+    local.put(f"acme/{name}", claim)
+    local.put("acme/x.csv", data)
+    assert statuses(local.load()) == {name: "ignored", "x.csv": status}
+
+
+@pytest.mark.parametrize(("name", "claim"), [*CLAIMS, ("manifest_7.csv", "file,rows\nx.csv,4\ny.csv,9\n")])
+@pytest.mark.parametrize(("data", "status"), [(DATA, "ignored"), (CUT, "held")])
+def test_a_companion_that_comes_later_is_checked_too(local, name, claim, data, status):
+    local.drop("acme/x.csv", data)
+    assert local.drop(f"acme/{name}", claim).status == status
+
+
+def test_a_held_file_is_mended_by_either_file_or_accepted(site):
+    for stem, ids in {"a": [1], "b": [2], "c": [3]}.items():
+        site.put(f"acme/{stem}.csv.md5", md5(orders([20])))
+        held = site.drop(f"acme/{stem}.csv", orders(ids))
+        assert f"declares md5 {md5(orders([20]))}, but the file has {md5(orders(ids))}" in held.message
+    site.put("acme/a.csv.md5", md5(orders([1])))
+    site.drop("acme/b.csv", orders([20]))
+    site.cli("settle", "--answer", 2)
+    site.load()
+    assert (site.values("acme", "id"), unsettled(site)) == ([1, 3, 20], [])
+
+
+def test_a_late_mismatch_shows_in_status_until_it_is_mended(site):
+    load = site.drop("acme/x.csv", CUT)
+    site.drop("acme/x.csv.md5", md5(DATA))
+    site.load()
+    (shown,) = json.loads(site.cli("status", "--json").stdout)["files"]
+    assert f"`dropload undo {load.load_id}`" in shown["message"]
+    site.cli("undo", load.load_id, "--yes")
+    site.drop("acme/x.csv", DATA)
+    assert (site.values("acme", "id"), unsettled(site)) == ([1, 2, 3], [])
+
+
+def test_a_late_mismatch_can_be_dismissed(site):
+    site.drop("acme/x.csv", CUT)
+    site.drop("acme/x.ctl", "rows,sum\n30,1\n")
+    site.cli("settle", "--answer", 1)
+    assert statuses(site.load()) == {"x.csv": "duplicate", "x.ctl": "ignored"}
+    assert (site.values("acme", "id"), unsettled(site)) == ([1, 2], [])
+
+
+@pytest.mark.parametrize("first", ["x.csv", "x.csv.md5"])
+def test_an_overwritten_file_is_not_judged_by_its_other_versions_checksum(local, first):
+    local.configure('[feeds.acme]\non_overwrite = "append"')
+    for number in range(3):
+        files = {"x.csv": orders([number]), "x.csv.md5": md5(orders([number]))}
+        for name in sorted(files, key=lambda name: name != first):
+            local.drop(f"acme/{name}", files[name])
+            assert not local.tables() or unsettled(local) == []
+    assert local.values("acme", "id") == [0, 1, 2]
+    local.put("acme/x.csv.md5", md5(orders([3, 4])))
+    assert local.drop("acme/x.csv", orders([3])).status == "held"
+    local.put("acme/x.csv.md5", md5(orders([5])))
+    local.drop("acme/x.csv", orders([5]))
+    assert local.values("acme", "id") == [0, 1, 2, 5]
+
+
+def test_a_checksum_is_not_held_against_another_file(local):
+    local.put("acme/x.csv.md5", f"{md5(DATA)}  x.csv\n")
+    local.put("acme/y.md5", f"{md5(DATA)}  ../../elsewhere.csv\n")
+    local.put("acme/x.csv.gz", gzip.compress(DATA.encode()))
+    local.put("acme/y.csv", DATA.replace("1,", "7,").replace("2,", "8,").replace("3,", "9,"))
+    assert sorted(statuses(local.load()).values()) == ["ignored", "ignored", "loaded", "loaded"]
+
+
+def test_check_complete_turns_it_off(local):
+    local.configure("[feeds.acme]\ncheck_complete = false")
+    local.put("acme/x.csv.md5", md5(DATA))
+    local.put("acme/x.csv", CUT)
+    assert statuses(local.load()) == {"x.csv": "loaded", "x.csv.md5": "ignored"}
+
+
+def test_companions_cost_no_further_reading(local, monkeypatch):
+    monkeypatch.setattr(limits, "KEPT_BYTES", 100)
+    opened, folder_open = [], Folder.open
+    monkeypatch.setattr(Folder, "open", lambda self, file: opened.append(file.path) or folder_open(self, file))
+    local.put("plain/x.csv", data := orders(range(2000)))
+    local.put("acme/x.csv", data)
+    local.put("acme/x.csv.md5", md5(data))
+    local.put("acme/x.ctl", f"rows=2000\nsum={3 * sum(range(2000))}")
+    assert [sorted(statuses(local.load()).values())[-1] for _ in range(2)] == ["loaded", "ignored"]
+    assert (opened.count("acme/x.csv"), unsettled(local)) == (opened.count("plain/x.csv"), [])
+
+
+def test_ignore_takes_globs_and_settles_what_was_held(local):
+    assert local.drop("acme/terms.PDF", "%PDF-1.7").status == "held"
+    local.configure('[feeds.orders]\nmatch = "acme/**/*.csv"\nignore = ["*.pdf", "old/**"]')
+    for path in ("acme/x.csv", "acme/old/2025/x.csv", "other/old/x.csv"):
+        local.put(path, DATA)
+    expected = {"terms.PDF": "ignored", "x.csv": "loaded", "old/2025/x.csv": "ignored", "other/old/x.csv": "loaded"}
+    assert (statuses(local.load()), unsettled(local)) == (expected, [])
+
+
+@pytest.mark.parametrize(("ending", "flag"), [(".done", "x.csv.done"), (".done", "x.done"), (".go", "x.go")])
+def test_each_version_waits_for_a_flag_of_its_own(local, ending, flag):
+    local.configure(f'[feeds.acme]\nmatch = "acme/*.csv"\nwait_for = "{ending}"\non_overwrite = "append"')
+    for number in (1, 2):
+        assert local.drop("acme/x.csv", orders([number])).message == f"It waits for its {ending} file."
+        local.put(f"acme/{flag}", "a,b\n1,2\n3,4\n")
+        assert statuses(local.load()) == {"x.csv": "loaded", flag: "ignored"}
+    assert local.values("acme", "id") == [1, 2]
+
+
+def test_watch_waits_for_the_flag(local):
+    local.configure(WAITING)
+    local.put("acme/x.csv", DATA)
+    places = Places(local.url)
+    with closing(places.database), closing(watch(places, [str(local.landing)], True, 0)) as rounds:
+        assert [statuses(next(rounds)) for _ in range(3)] == [{}, {"x.csv": "ignored"}, {}]
+        local.put("acme/x.csv.done", "")
+        assert [statuses(next(rounds)) for _ in range(3)] == [{}, {"x.csv.done": "ignored", "x.csv": "loaded"}, {}]
+
+
+def test_wait_for_is_an_ending(local):
+    local.configure(WAITING.replace(".done", "../done"))
+    with pytest.raises(UsageError, match="ending of the companion"):
+        local.load()
