@@ -152,6 +152,7 @@ def test_a_late_mismatch_can_be_dismissed(site):
     site.drop("acme/x.ctl", "rows,sum\n30,1\n")
     site.cli("settle", "--answer", 1)
     assert statuses(site.load()) == {"x.csv": "duplicate", "x.ctl": "ignored"}
+    assert site.cli("rebuild", "acme", "--yes").exit_code == 0
     assert (site.values("acme", "id"), unsettled(site)) == ([1, 2], [])
 
 

@@ -68,9 +68,12 @@ class Admission:
 
     def admit_kept(self, ledger: Ledger, held: Delivery, content: Content, wish: Wish) -> Job:
         delivery = replace(held, feed=self.feed_of(ledger, held.path, None))
-        job, current = self._job(delivery, content, ledger.latest(held.address), wish), self.landing.stat(held.path)
-        waits_in_place = job.latest and job.latest.is_unsettled and current and current.version == held.version
-        return self._expecting(job) if waits_in_place else job
+        return self._job(delivery, content, ledger.latest(held.address), wish)
+
+    def with_companions(self, kept: Job) -> Job:
+        """They speak only of the version that is in the container."""
+        current = self.landing.stat(kept.delivery.path)
+        return self._expecting(kept) if current and current.version == kept.delivery.version else kept
 
     def settings_around(self, path: str) -> list[Settings]:
         """Those of its feed or, if no `match` takes it, of each feed whose files it lies among."""

@@ -121,7 +121,7 @@ class Intake:
             content = bytes_of(held, self.landing, self.to.shelf) if entry and entry.is_unsettled else None
             job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
         if job:
-            entry = self._load(job)
+            entry = self._load(self.admission.with_companions(job))
             if any(load.facts.has_taught_a_spelling for load in entry.loads):
                 mend(self.admission, self.to, entry.delivery.feed)
         if entry:

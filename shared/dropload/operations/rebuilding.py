@@ -25,6 +25,7 @@ from dropload.operations.destination import Destination
 from dropload.operations.one_transaction import OneTransaction
 from dropload.operations.originals import by_date, bytes_of
 from dropload.operations.places import Places, is_on_azure
+from dropload.operations.receipts import Receipts
 from dropload.operations.retry import patiently
 from dropload.planning.assumptions import beyond_doubt, credited
 from dropload.shelf import Shelf
@@ -169,7 +170,8 @@ class _Rebuilding:
         content = self._bytes_of(self._sources[delivery.sha256])
         if content is None:
             raise Failure(f"Nothing has changed: {delivery.path!r} was overwritten during the rebuild.")
-        admission = Admission(self._places.landing_of(delivery), feeds, self._feed_of(delivery))
+        receipts = Receipts(to.shelf.container)
+        admission = Admission(self._places.landing_of(delivery), feeds, receipts, self._feed_of(delivery))
         job = admission.admit_kept(self._ledger, delivery, content, Wish(accept=entry.main.facts.is_accepted))
         return to.load(replace(job, on_rows=to.on_rows))
 

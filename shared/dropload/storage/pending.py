@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import IO
@@ -25,6 +25,9 @@ class Pending:
 
     def stat(self, path: str) -> File | None:
         return self._container.stat(path)
+
+    def named(self, stem: str, endings: Sequence[str]) -> list[File]:
+        return self._container.named(stem, endings)
 
     def pages(self, folder: str, recursive: bool, size: int, start: str | None = None) -> Iterator[Page]:
         return self._container.pages(folder, recursive, size, start)
