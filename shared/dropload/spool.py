@@ -20,12 +20,14 @@ def memory_of(frame: pl.DataFrame) -> float:
 class Spool:
     def __init__(self, memory: float) -> None:
         self.memory = 0.0  # that its frames take
+        self.heights: list[int] = []  # of its frames
         self._memory_left = memory
         self._in_memory: list[pl.DataFrame] = []
         self._file: IO[bytes] | None = None
         self._on_disk: list[tuple[int, int]] = []  # each frame's offset and size
 
     def add(self, frame: pl.DataFrame) -> None:
+        self.heights.append(frame.height)
         self._memory_left -= memory_of(frame)
         if self._memory_left >= 0:
             self._in_memory.append(frame)
@@ -41,7 +43,7 @@ class Spool:
 
     @property
     def count(self) -> int:
-        return len(self._in_memory) + len(self._on_disk)
+        return len(self.heights)
 
     def frame(self, number: int) -> pl.DataFrame:
         if number < len(self._in_memory):

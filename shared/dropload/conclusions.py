@@ -1,0 +1,58 @@
+"""What a feed's deliveries mean, as far as its rows have shown it or its settings say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Mode = Literal["append", "window", "snapshot", "upsert"]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Something that files say about themselves, such as their store. Each is compared only with its own kind."""
+
+    tag: str  # timeline/tags.py has the kinds
+    column: str
+    common_words: tuple[str, ...] = ()  # of the names, and so no part of the value
+    is_proved: bool = False  # one of its values has come again
+
+
+@dataclass(frozen=True)
+class Policy:
+    mode: Mode = "append"
+    why: str = ""
+    key: tuple[str, ...] | None = None  # empty where the rows' own dates tell them apart
+    date_column: str | None = None
+    stamps: tuple[str, ...] = ()  # columns that change with each export, and are left out of comparisons
+    period_columns: tuple[str, ...] = ()  # such as the year and the month from a header
+    partitions: tuple[Partition, ...] = ()
+    refuted: tuple[str, ...] = ()  # the tags between whose values rows have moved
+    group_columns: tuple[str, ...] = ()  # those of partition_by whose values can differ within a file
+    delete_when: tuple[str, str] | None = None  # a column and a value
+
+    def acts_like(self, other: Policy) -> bool:
+        """Whether the deliveries so far come out the same under both."""
+        return self._in_effect() == other._in_effect()
+
+    def _in_effect(self) -> Policy:
+        return replace(
+            self,
+            why="",
+            key=self.key if self.mode in ("window", "upsert") else None,
+            date_column=self.date_column if self.mode == "window" else None,
+            stamps=self.stamps if self.mode != "append" else (),
+            period_columns=(),
+            refuted=(),
+            partitions=tuple(replace(partition, is_proved=True) for partition in self.partitions),
+        )
+
+    def __str__(self) -> str:
+        told = [str(self.mode)]
+        if self.key and self.mode != "append":
+            told.append(f"key {', '.join(self.key)}")
+        if self.date_column:
+            told.append(f"dated by {self.date_column}")
+        if parted_by := [*(partition.column for partition in self.partitions), *self.group_columns]:
+            told.append(f"for each {' and '.join(parted_by)}")
+        return ", ".join(told)

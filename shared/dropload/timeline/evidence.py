@@ -1,0 +1,260 @@
+"""What a delivery's rows have in common with rows that are loaded, as named facts. policy.py draws the conclusions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from dropload.loads import Load
+from dropload.timeline import kinship, voids
+from dropload.timeline.comparing import Comparer, Key
+from dropload.timeline.roles import Roles, is_unique, roles_of
+from dropload.timeline.rows import OWNER, REF, is_among, is_at, paired
+
+MOST, NEARLY_ALL = 0.5, 0.8
+_MANY_TWINS = 0.3  # of a file's rows, from where on equal rows prove nothing
+_DAYS_OF_A_LONG_LIST = 400
+_ROWS_ON_A_BUSY_DAY = 3
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_LENGTH = 3, 8, 24
+
+
+@dataclass(frozen=True)
+class KeyMatches:
+    """Of the keys that both have."""
+
+    count: int = 0
+    telling: int = 0  # those with a figure other than zero
+    unchanged: int = 0  # of those
+    redated: int = 0  # with nothing else changed
+    relabelled: int = 0  # with the same figures and another cell that is not a date
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    comparer: Comparer
+    load: Load
+    new: pl.DataFrame
+    old: pl.DataFrame  # of other loads
+    loads: Mapping[int, Load]
+
+    def within(self, old: pl.DataFrame) -> Evidence:
+        return replace(self, old=old)
+
+    def dated_by(self, column: str | None) -> Evidence:
+        return replace(self, comparer=replace(self.comparer, policy=replace(self.comparer.policy, date_column=column)))
+
+    # The delivery itself
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        return self.comparer.rows.sample(self.new, self.comparer.columns_of(self.load))
+
+    @cached_property
+    def roles(self) -> Roles:
+        return roles_of(self.sample, self.comparer.rows.types)
+
+    @cached_property
+    def key(self) -> Key:
+        return self.comparer.key_for(self.load, self.new)
+
+    @cached_property
+    def has_a_key_of_its_own(self) -> bool:
+        """One that needs no date to tell rows apart."""
+        key = self.key or ()
+        return bool(key) and set(key) <= set(self.sample.columns) and is_unique(self.sample, key)
+
+    @property
+    def has_own_dates(self) -> bool:
+        return kinship.span_of(self.load, self.comparer.policy) is not None
+
+    @property
+    def has_many_twins(self) -> bool:
+        return bool(self.sample.is_duplicated().sum() > _MANY_TWINS * self.sample.height)
+
+    # Rows
+
+    @cached_property
+    def owners(self) -> list[Load]:
+        return [self.loads[owner] for owner in self.old[OWNER].unique(maintain_order=True) if owner in self.loads]
+
+    @cached_property
+    def equal(self) -> pl.DataFrame:
+        """The pairs of equal rows, by the columns that all these loads have."""
+        return paired(self.new, self.old, self.comparer.identity([self.load, *self.owners], None))
+
+    @cached_property
+    def telling(self) -> pl.DataFrame:
+        """Rows whose figures are all zero are alike by chance."""
+        return self.equal.filter(self.new[self.equal["new"]].select(self._is_telling).to_series())
+
+    @property
+    def has_only_repeats(self) -> bool:
+        return self.equal.height == self.new.height
+
+    @property
+    def has_a_run(self) -> bool:
+        """Two rows that follow each other, in whatever order the stored ones are."""
+        return bool((self.telling["new"].diff() == 1).any())
+
+    # Rows with dates of their own
+
+    @cached_property
+    def on_shared_days(self) -> Evidence:
+        return self.within(self.old.filter(is_among(self.old, self.new, self._day)))
+
+    @cached_property
+    def identities_again(self) -> int:
+        if self.key is None:
+            return self.telling.height
+        return int(is_among(self.old, self.new, self.comparer.identity([self.load], self.key)).sum())
+
+    @property
+    def shared_days(self) -> int:
+        return self.old.select(self._day.n_unique()).item() if self.old.height else 0
+
+    @property
+    def spans_other_days(self) -> bool:
+        """Than the loads that it is compared with."""
+        policy = self.comparer.policy
+        return all(kinship.span_of(owner, policy) != kinship.span_of(self.load, policy) for owner in self.owners)
+
+    @cached_property
+    def absent(self) -> pl.DataFrame:
+        """The stored rows whose key, or else whose cells, it does not have."""
+        if self.has_a_key_of_its_own:
+            return self.old.filter(~is_among(self.old, self.new, self._key))
+        if self.key is not None:
+            return self.old.filter(~is_among(self.old, self.new, self.comparer.identity([self.load], self.key)))
+        return self.old.filter(~is_at(self.old, self.equal["old"]))
+
+    @property
+    def absent_in_its_span(self) -> int:
+        return int(self._is_in_span(self.absent).sum())
+
+    @property
+    def has_aged_out_rows(self) -> bool:
+        """Nearly all the absent rows lie outside its days."""
+        return self.absent.height > 1 and self.absent_in_its_span <= (1 - NEARLY_ALL) * self.absent.height
+
+    @property
+    def spans_years(self) -> bool:
+        span = kinship.span_of(self.load, self.comparer.policy)
+        return span is not None and (span[1] - span[0]).days > _DAYS_OF_A_LONG_LIST
+
+    @property
+    def is_in_order_of_days(self) -> bool:
+        days = self._days.drop_nulls()
+        return days.is_sorted() or days.is_sorted(descending=True)
+
+    @property
+    def has_busy_days(self) -> bool:
+        return self.new.height >= _ROWS_ON_A_BUSY_DAY * self._days.n_unique()
+
+    @property
+    def has_thinning_tail(self) -> bool:
+        vanished = self.absent.filter(self._is_in_span(self.absent))
+        return voids.has_thinning_tail(self._days, vanished.select(self._day).to_series())
+
+    @cached_property
+    def keys_on_other_days(self) -> Evidence:
+        """Against the stored rows whose key it has, but on another day."""
+        if not self.has_a_key_of_its_own:
+            return self.within(self.old.clear())
+        has_key = is_among(self.old, self.new, self._key)
+        has_identity = is_among(self.old, self.new, self.comparer.identity([self.load], self.key))
+        return self.within(self.old.filter(has_key & ~has_identity))
+
+    @property
+    def outside_its_span(self) -> Evidence:
+        return self.within(self.old.filter(~self._is_in_span(self.old)))
+
+    # Keys
+
+    @cached_property
+    def neighbour(self) -> Evidence:
+        """Against the delivery that is nearest in rank, with all its parts."""
+        if not self.owners:
+            return self
+        earlier = [owner for owner in self.owners if owner.order < self.load.order]
+        nearest = max(earlier, key=_order) if earlier else min(self.owners, key=_order)
+        parts = [owner.id for owner in self.owners if owner is nearest or kinship.may_be_parts(owner, nearest)]
+        return self.within(self.old.filter(pl.col(OWNER).is_in(parts)))
+
+    @property
+    def their_rows(self) -> int:
+        """Those of the other loads in all, of which only some may have been fetched."""
+        return max(self.old.height, sum(owner.rows_live for owner in self.owners))
+
+    @cached_property
+    def keys(self) -> KeyMatches:
+        if not self.has_a_key_of_its_own:
+            return KeyMatches(self.equal.height, self.telling.height, self.telling.height)
+        both = self._matched_by_key
+        telling = both.filter(pl.col("is_telling") | pl.col("is_telling_old"))
+        same = {name: telling[name] == telling[f"{name}_old"] for name in ("figures", "labels", "dates")}
+        return KeyMatches(
+            count=both["key"].n_unique(),
+            telling=telling.height,
+            unchanged=int((same["figures"] & same["labels"] & same["dates"]).sum()),
+            redated=int((same["figures"] & same["labels"] & ~same["dates"]).sum()),
+            relabelled=int((same["figures"] & ~same["labels"]).sum()),
+        )
+
+    def examples(self) -> list[tuple[str, ...]]:
+        """Some rows that both have, the changed ones first, for a person to look at."""
+        if self.has_a_key_of_its_own:
+            both = self._matched_by_key
+            both = both.sort(pl.col("labels") == pl.col("labels_old"), pl.col("figures") == pl.col("figures_old"))
+            pairs = both.select(f"{REF}_old", REF).head(_SHOWN_ROWS).rows()
+        else:
+            pairs = [(self.old[REF][old], self.new[REF][new]) for new, old in self.equal.head(_SHOWN_ROWS).rows()]
+        columns = self.comparer.columns_of(self.load)[:_SHOWN_COLUMNS]
+        lines = [("", *columns)]
+        for pair in pairs:
+            for side, ref in zip(("loaded", "this file"), pair, strict=True):
+                cells = self.comparer.rows.sample(pl.DataFrame({REF: [ref]}), columns).row(0)
+                lines.append((side, *("" if cell is None else str(cell)[:_SHOWN_LENGTH] for cell in cells)))
+        return lines if pairs else []
+
+    @cached_property
+    def _matched_by_key(self) -> pl.DataFrame:
+        rows, roles = self.comparer.rows, self.roles
+        shared = self.comparer.shared_columns([self.load, *self.owners])
+
+        def of(names: Sequence[str]) -> pl.Expr:
+            return rows.hashes([name for name in names if name in shared])
+
+        prints = {"key": self._key, "figures": of(roles.figures), "labels": of(roles.labels), "dates": of(roles.dates)}
+        new, old = (side.select(REF, **prints, is_telling=self._is_telling) for side in (self.new, self.old))
+        return new.join(old, on="key", suffix="_old", maintain_order="left")
+
+    @property
+    def _key(self) -> pl.Expr:
+        return self.comparer.rows.hashes(self.key or (), as_key=True)
+
+    @property
+    def _day(self) -> pl.Expr:
+        return self.comparer.rows.days(self.comparer.policy.date_column or "")
+
+    @cached_property
+    def _days(self) -> pl.Series:
+        return self.new.select(self._day).to_series()
+
+    @property
+    def _is_telling(self) -> pl.Expr:
+        figures = self.roles.figures
+        if not figures:
+            return pl.col(REF).is_not_null()
+        has_a_figure = pl.any_horizontal((pl.col(name) != 0).fill_null(False) for name in figures)
+        return self.comparer.rows.each(("is_telling", *figures), has_a_figure)
+
+    def _is_in_span(self, places: pl.DataFrame) -> pl.Series:
+        is_inside = self._day.is_between(self._days.min(), self._days.max())
+        return places.select(is_inside.fill_null(False)).to_series()
+
+
+def _order(load: Load) -> tuple[object, ...]:
+    return load.order

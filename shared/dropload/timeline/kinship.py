@@ -1,0 +1,163 @@
+"""How loads stand to each other, going by their names, dates and places alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time
+from functools import lru_cache
+
+from dropload.conclusions import Policy
+from dropload.loads import Load, Rank
+from dropload.names import folder_words
+
+
+def ranked(load: Load, others: Sequence[Load]) -> Load:
+    """With its rank: by its date, then its version mark, then when it landed."""
+    label, landed = load.label, load.delivery.modified
+    version = label.version
+    kin = [other for other in others if other.dated == load.dated and have_one_name(load, other)]
+    if any(len(words_of(other)) < len(words_of(load)) for other in kin):
+        version = max(version, 1)
+    overwritten = [other for other in others if is_same_file(load, other) and other.delivery.id < load.delivery.id]
+    if overwritten:  # a restored file brings its old time along, and still comes after what it overwrites
+        landed = max(landed, *(other.rank.landed for other in overwritten))
+        version = max(version, *(other.rank.version for other in kin), 0)
+    moment = datetime.combine(load.dated, _time_of(label.clock)) if load.dated else landed
+    if not load.dated and not overwritten:  # v1 comes before v2, whichever landed first
+        moment = min([moment, *(other.rank.moment for other in kin if other.label.version > version)])
+        moment = max([moment, *(other.rank.moment for other in kin if other.label.version < version)])
+    return load.knowing(rank=Rank(moment, version, landed))
+
+
+def in_order(loads: Sequence[Load]) -> list[Load]:
+    return sorted(loads, key=lambda load: load.order)
+
+
+def in_the_place_of(load: Load, earlier: Load) -> Load:
+    """A file that is read again keeps its rank, and what was settled about it."""
+    rank = replace(load.rank, landed=earlier.rank.landed) if load.dated else earlier.rank
+    is_accepted = load.facts.is_accepted or earlier.facts.is_accepted
+    return load.knowing(rank=rank, is_accepted=is_accepted, must_replace=earlier.has_to_replace or earlier.facts.is_version)
+
+
+def words_of(load: Load) -> tuple[str, ...]:
+    """Those of its folders and its name, as written."""
+    return _words(load.delivery.path, load.member, load.label.words)
+
+
+def is_same_file(one: Load, other: Load) -> bool:
+    """An archive's only file has no member's name, so it may be any of those that it had before or has after."""
+    may_be_same_member = one.member == other.member or None in (one.member, other.member)
+    is_another_version = one.delivery.id != other.delivery.id
+    return one.delivery.address == other.delivery.address and is_another_version and may_be_same_member
+
+
+def have_one_name(one: Load, other: Load) -> bool:
+    """`actuals` and `actuals_neu` do. `sales_leeds` and `sales_york` do not, nor do `part_1` and `part_2`."""
+    short, long = sorted((_folded(words_of(one)), _folded(words_of(other))), key=len)
+    return long[: len(short)] == short and not any(map(str.isdigit, long[len(short) :]))
+
+
+def have_one_date(one: Load, other: Load) -> bool:
+    return (one.dated, one.label.clock) == (other.dated, other.label.clock)
+
+
+def is_same_period(later: Load, earlier: Load, policy: Policy) -> bool:
+    """Whether the later one may be a new version of the earlier. Their rows have yet to bear that out."""
+    if later.periods and earlier.periods:
+        return _carries_a_period_of(later, earlier)
+    is_named_alike = is_same_file(later, earlier) or have_one_name(later, earlier)
+    if not have_one_date(later, earlier) or not is_named_alike:
+        return False
+    if later.delivery.id == earlier.delivery.id and later.rank.version == earlier.rank.version:
+        return False
+    mine, theirs = span_of(later, policy), span_of(earlier, policy)
+    if not mine or not theirs:
+        return True
+    has_a_higher_mark = later.label.version > earlier.label.version
+    has_moved_on = mine[1] > theirs[1] or (mine[0] > theirs[0] and not has_a_higher_mark)
+    return not has_moved_on and theirs[0] <= mine[1]
+
+
+def may_be_parts(one: Load, other: Load) -> bool:
+    """Members of one archive, or numbered files, of one date."""
+    if one.dated != other.dated or one.partition != other.partition:
+        return False
+    if one.delivery.id == other.delivery.id:
+        return True
+    mine, theirs = _folded(words_of(one)), _folded(words_of(other))
+    is_of_one_time = one.dated is not None and have_one_date(one, other)
+    return is_of_one_time and mine != theirs and _unnumbered(mine) == _unnumbered(theirs)
+
+
+def span_of(load: Load, policy: Policy) -> tuple[date, date] | None:
+    """The first and last of its rows' own dates."""
+    if load.is_of_format_1:  # whose ledger has only the first
+        return (load.earliest, date.max) if load.earliest and policy.date_column else None
+    return load.facts.spans.get(policy.date_column or "")
+
+
+def share_days(one: Load, other: Load, policy: Policy) -> bool:
+    mine, theirs = span_of(one, policy), span_of(other, policy)
+    return mine is not None and theirs is not None and mine[0] <= theirs[1] and theirs[0] <= mine[1]
+
+
+def may_repeat(load: Load, other: Load, policy: Policy) -> bool:
+    """Whether a row that both have would be one fact. It is not if only their files' dates tell them apart."""
+    if span_of(load, policy) and span_of(other, policy) and load.label.title_date != "as_of":
+        return share_days(load, other, policy)
+    return load.dated == other.dated
+
+
+def bear_on_each_other(one: Load, other: Load, policy: Policy) -> bool:
+    if one.partition != other.partition:
+        return False
+    if policy.mode in ("snapshot", "upsert") or one.delivery.address == other.delivery.address:
+        return True
+    is_kin = is_same_period(one, other, policy) or is_same_period(other, one, policy)
+    has_no_days = policy.mode == "window" and not (span_of(one, policy) and span_of(other, policy))
+    return is_kin or has_no_days or may_repeat(one, other, policy)
+
+
+def entangled(changed: Sequence[Load], others: Sequence[Load], policy: Policy) -> list[Load]:
+    """The others that have to be played again when the changed loads come or go."""
+    played = [other for other in others if policy.mode != "append" and any(may_be_parts(other, c) for c in changed)]
+    start = min(load.order for load in (*changed, *played))
+    waiting = [other for other in others if other.order > start and other not in played]
+    unchecked = [*changed, *played]
+    while unchecked and waiting:
+        load = unchecked.pop()
+        found = [other for other in waiting if bear_on_each_other(other, load, policy)]
+        ids = {other.id for other in found}
+        waiting = [other for other in waiting if other.id not in ids]
+        played += found
+        unchecked += found
+    return played
+
+
+def _carries_a_period_of(later: Load, earlier: Load) -> bool:
+    if later.label.title_date == "as_of" and later.dated != earlier.dated:
+        return False
+    mine, theirs = _folded(words_of(later)), _folded(words_of(earlier))
+    has_a_new_serial = later.dated != earlier.dated and _unnumbered(mine) == _unnumbered(theirs)
+    is_named_alike = is_same_file(later, earlier) or have_one_name(later, earlier) or has_a_new_serial
+    return is_named_alike and not set(later.periods).isdisjoint(earlier.periods)
+
+
+@lru_cache(maxsize=4096)
+def _words(path: str, member: str | None, name: tuple[str, ...]) -> tuple[str, ...]:
+    return (*folder_words(path), *folder_words(member or ""), *name)
+
+
+@lru_cache(maxsize=4096)
+def _folded(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word.casefold() for word in words)
+
+
+def _unnumbered(words: Sequence[str]) -> list[str]:
+    return [bare for word in words if (bare := word.strip("0123456789"))]
+
+
+def _time_of(clock: str) -> time:
+    return time.fromisoformat(clock) if clock else time()

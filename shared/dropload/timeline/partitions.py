@@ -1,0 +1,285 @@
+"""Whether a feed's files are those of several stores, accounts or channels.
+
+They are if the values of a tag arrive side by side, and rows do not move between them. A serial never recurs.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Literal
+
+import polars as pl
+
+from dropload.conclusions import Partition, Policy
+from dropload.errors import Held, quoted
+from dropload.loads import Load
+from dropload.names import unused
+from dropload.questions import Answer, toss_up
+from dropload.timeline import kinship, tags
+from dropload.timeline.evidence import MOST, Evidence
+from dropload.timeline.rows import OWNER
+
+Likeness = Literal["identical", "same rows", "same keys", "by chance", "apart"]
+
+_NAMES_A_UNIT = re.compile(
+    "account|acct|iban|konto|compte|cuenta|conto|rekening|store|shop|branch|site|filial|magasin|tienda|negozio|winkel"
+    "|depot|warehouse|lager|entity|company|mandant|merchant|terminal|region|channel|kanal|portfolio|card"
+)
+_NAMES_A_RUN = re.compile("batch|run|version|job|load|export|seq|rev|attempt|part|lauf")
+_FEWEST_ROWS = 5  # for one value in all of them to mean something
+_DATES_OF_A_SERIAL, _LOADS_OF_A_SERIAL = 3, 6  # with no value twice
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """A tag whose values differ among the feed's files."""
+
+    partition: Partition
+    load: Load  # the one that has just come
+    others: Sequence[Load]
+    values: Mapping[int, str]
+    policy: Policy
+
+    @cached_property
+    def rivals(self) -> list[Load]:
+        """The loads with another value than this one's."""
+        own = self._value(self.load)
+        return [other for other in self.others if own and self._value(other) not in (own, "")]
+
+    @cached_property
+    def together(self) -> list[Load]:
+        """The rivals of the same date."""
+        return [other for other in self.rivals if _when(other) == _when(self.load)]
+
+    @cached_property
+    def beside(self) -> list[Load]:
+        """The rivals of the same date, days or periods."""
+        load = self.load
+        overlapping = [o for o in self.rivals if kinship.share_days(load, o, self.policy) or set(o.periods) & {*load.periods}]
+        return list({other.id: other for other in (*self.together, *overlapping)}.values())
+
+    @cached_property
+    def recurs(self) -> bool:
+        times = defaultdict[str, set[object]](set)
+        for load in (self.load, *self.others):
+            times[self._value(load)].add(_when(load))
+        return any(len(own) > 1 for value, own in times.items() if value)
+
+    @cached_property
+    def takes_turns(self) -> bool:
+        in_order = [self._value(load) for load in kinship.in_order([self.load, *self.others])]
+        turns = [value for value, _ in groupby(filter(None, in_order))]
+        return len(turns) > len(set(turns))
+
+    @property
+    def is_a_serial(self) -> bool:
+        loads = [self.load, *self.others]
+        has_had_time = len(loads) >= _LOADS_OF_A_SERIAL and len(set(map(_when, loads))) >= _DATES_OF_A_SERIAL
+        return has_had_time and not self.recurs
+
+    @property
+    def numbers_parts(self) -> bool:
+        """The values count from 0 or 1."""
+        numbers = [re.sub(r"(?i)^(part|teil|chunk|p)", "", value) for value in self.values.values() if value]
+        is_numbered = self.partition.tag.startswith((tags.NUMBER, tags.WORDS)) and all(map(str.isdecimal, numbers))
+        return is_numbered and max(map(int, numbers)) <= len(set(numbers)) + 1
+
+    @property
+    def names_a_unit(self) -> bool:
+        """Its words suggest a store or an account, although no value has come twice."""
+        kind, _, name = self.partition.tag.partition(":")
+        if self.partition.tag == tags.WORDS:
+            return self.load.dated is not None and not self.numbers_parts
+        is_the_users_own = f"{kind}:" == tags.STATED and not _NAMES_A_RUN.search(name)
+        return is_the_users_own or bool(_NAMES_A_UNIT.search(name))
+
+    @property
+    def is_worth_a_look(self) -> bool:
+        if self.partition.tag.startswith(tags.COLUMN):
+            return bool(self.beside) and self.load.facts.rows >= _FEWEST_ROWS
+        return bool(self.beside) or (bool(self.rivals) and self.takes_turns)
+
+    def _value(self, load: Load) -> str:
+        return self.values.get(load.id, "").casefold()
+
+
+def suspects(load: Load, others: Sequence[Load], policy: Policy, taken: Collection[str]) -> list[Suspect]:
+    """`others` include the files that wait. `taken` are the table's columns."""
+    known = {partition.tag: partition for partition in policy.partitions}
+    found = []
+    for tag in dict.fromkeys([*known, *tags.tags_of(load)]):
+        partition = known.get(tag) or _new_partition(tag, [load, *others], taken)
+        if not partition.is_proved:
+            suspect = Suspect(partition, load, others, tags.values_of(partition, [load, *others]), policy)
+            found += [suspect] if tag in known or suspect.is_worth_a_look else []
+    return found
+
+
+def concluded(policy: Policy, found: Sequence[Suspect], evidence: Evidence) -> Policy:
+    """`evidence` is against the rows of all partitions. Raises `Held` where they cannot tell."""
+    doubts = []
+    for suspect in found:
+        tag = suspect.partition.tag
+        others = [partition for partition in policy.partitions if partition.tag != tag]
+        was_taken = len(others) < len(policy.partitions)
+        suspect = _beyond(others, suspect)
+        if not was_taken and not suspect.is_worth_a_look:
+            continue
+        likeness = _likeness(suspect, evidence)
+        verdict = _verdict(suspect, likeness, evidence.has_own_dates, was_taken)
+        if verdict == "partition":
+            column = unused(suspect.partition.column, (partition.column for partition in others))
+            partition = replace(suspect.partition, column=column, is_proved=suspect.recurs)
+            policy = replace(policy, partitions=tuple(sorted([*others, partition], key=lambda one: one.column)))
+        elif verdict == "doubt":
+            doubts.append(suspect)
+        else:
+            policy = replace(policy, partitions=tuple(others))
+        if verdict == "refuted":
+            policy = _refuted(policy, suspect)
+    for suspect in doubts:
+        if _beyond(policy.partitions, suspect).beside:
+            raise _ask(suspect)
+    return policy
+
+
+def pinned(names: Sequence[str], load: Load, others: Sequence[Load], policy: Policy, columns: Collection[str]) -> Policy:
+    """As partition_by says. It names columns, the keys of titles, or `source` for the name."""
+    known = {partition.column: partition for partition in policy.partitions}
+    partitions, group_columns = [], []
+    for name in names:
+        if tags.STATED + name in load.facts.tags:
+            partitions.append(Partition(tags.STATED + name, name, is_proved=True))
+        elif name in columns:
+            group_columns.append(name)
+        elif name in known and known[name].is_proved:
+            partitions.append(known[name])
+        elif name == tags.SOURCE:
+            common = tags.common_words([load, *others])
+            has_shown_itself = len(common) < len(kinship.words_of(load))
+            partitions.append(Partition(tags.WHOLE_NAME, name, common, is_proved=has_shown_itself))
+        elif name in load.label.titles:
+            partitions.append(Partition(tags.TITLE + name, name, is_proved=True))
+        else:
+            raise Held(f"partition_by names {quoted(name)}, but the file has no such column or title.", "partition_by")
+    return replace(policy, partitions=tuple(partitions), group_columns=tuple(group_columns))
+
+
+def with_mixed_columns(policy: Policy, load: Load) -> Policy:
+    """A column that has had one value in each file may come with several, and then its values part the rows."""
+    by_column = [partition for partition in policy.partitions if partition.tag.startswith(tags.COLUMN)]
+    mixed = [partition for partition in by_column if load.facts.rows and partition.tag not in load.facts.tags]
+    return replace(
+        policy,
+        partitions=tuple(partition for partition in policy.partitions if partition not in mixed),
+        group_columns=(*policy.group_columns, *(partition.column for partition in mixed)),
+    )
+
+
+def check_has_its_tags(load: Load) -> None:
+    if lacking := next((column for column, value in load.facts.partition.items() if not value), None):
+        raise Held(
+            f"The feed's files each say which {lacking} they are of, and this one does not.",
+            "checks",
+            toss_up(
+                "A file does not say which partition it is of.",
+                Answer("It is a partition of its own: load it", for_file="accept"),
+                Answer("The file is wrong: give up on it", for_file="give_up"),
+            ),
+        )
+
+
+def _verdict(
+    suspect: Suspect, likeness: Likeness, has_own_dates: bool, was_taken: bool
+) -> Literal["partition", "none", "refuted", "doubt"]:
+    is_a_unit = suspect.recurs or suspect.names_a_unit
+    if suspect.is_a_serial:
+        return "refuted" if likeness in ("identical", "same rows") else "none"
+    if likeness in ("identical", "same rows"):
+        if not suspect.together:
+            return "partition" if was_taken and suspect.names_a_unit else "refuted"
+        if has_own_dates and not suspect.names_a_unit:
+            return "refuted"
+        is_the_same_list = likeness == "identical" or not has_own_dates
+        return "partition" if is_a_unit and is_the_same_list else "doubt"
+    if likeness == "same keys" and suspect.beside:
+        is_restated = not suspect.together and not is_a_unit  # a serial on windows of figures that move
+        return "partition" if is_a_unit else "none" if is_restated else "doubt"
+    if suspect.numbers_parts and likeness != "same keys":
+        return "none"
+    if suspect.partition.tag in suspect.policy.refuted and not suspect.together:
+        return "none"
+    would_be_confused = likeness == "by chance" and not suspect.partition.tag.startswith(tags.NUMBER)
+    is_likely = suspect.recurs or would_be_confused or (suspect.names_a_unit and bool(suspect.beside))
+    return "partition" if is_likely or was_taken else "none"
+
+
+def _likeness(suspect: Suspect, evidence: Evidence) -> Likeness:
+    """Of its rows and its rivals', but for the tag's own column."""
+    comparer, rivals = evidence.comparer, [other.id for other in suspect.beside or suspect.rivals]
+    columns = [name for name in comparer.columns if tags.COLUMN + name != suspect.partition.tag]
+    theirs = evidence.old.filter(pl.col(OWNER).is_in(rivals))
+    against = replace(evidence, comparer=replace(comparer, columns=columns), old=theirs)
+    against = against.on_shared_days if against.has_own_dates else against.neighbour
+    if against.old.is_empty() or against.new.is_empty():
+        return "apart"
+    if against.has_only_repeats and against.their_rows == against.new.height:
+        return "identical"
+    fewer = min(against.old.height, against.new.height)
+    is_a_small_overlap = against.has_own_dates and against.shared_days == 1 and against.has_a_run
+    if against.telling.height > MOST * fewer or (is_a_small_overlap and not suspect.together):
+        return "same rows"
+    if against.key is not None and against.identities_again > MOST * fewer:
+        return "same keys"
+    return "by chance" if against.telling.height else "apart"
+
+
+def _beyond(partitions: Sequence[Partition], suspect: Suspect) -> Suspect:
+    """Among the loads that these partitions do not tell from it already."""
+    load, *others = tags.partitioned([suspect.load, *suspect.others], partitions)
+    return replace(suspect, others=[other for other in others if other.partition == load.partition])
+
+
+def _refuted(policy: Policy, suspect: Suspect) -> Policy:
+    """A column with another code in each export, while the rows stay the same, is a stamp."""
+    tag, value = suspect.partition.tag, suspect.values[suspect.load.id]
+    is_a_stamp = tag.startswith(tags.COLUMN) and not suspect.recurs and any(map(str.isdigit, value))
+    stamps = {*policy.stamps, suspect.partition.column} if is_a_stamp else policy.stamps
+    return replace(policy, refuted=tuple(sorted({*policy.refuted, tag})), stamps=tuple(sorted(stamps)))
+
+
+def _new_partition(tag: str, loads: Sequence[Load], taken: Collection[str]) -> Partition:
+    kind, _, name = tag.partition(":")
+    if tags.has_a_column_already(Partition(tag, name)):
+        return Partition(tag, name)
+    column = unused(name if f"{kind}:" == tags.TITLE else tags.SOURCE, taken)
+    return Partition(tag, column, tags.common_words(loads) if tag == tags.WORDS else ())
+
+
+def _when(load: Load) -> object:
+    return load.dated or load.delivery.modified.date()
+
+
+def _ask(suspect: Suspect) -> Held:
+    partition, other = suspect.partition, suspect.beside[0]
+    kind, _, name = partition.tag.partition(":")
+    is_in_the_name = partition.tag == tags.WORDS or f"{kind}:" == tags.NUMBER
+    column = tags.SOURCE if is_in_the_name else name
+    values = f"{quoted(suspect.values[suspect.load.id])} and {quoted(suspect.values[other.id])}"
+    cause = f"Files of one date have the same keys, and differ in their {'names' if is_in_the_name else name}."
+    earlier = [partition.column for partition in suspect.policy.partitions if partition.column != column]
+    return Held(
+        f"{cause} {values} may be two stores or accounts, or two versions. `dropload settle` sets partition_by.",
+        "partition_by",
+        toss_up(
+            cause,
+            Answer("They are of different stores or accounts: keep them apart", {"partition_by": [*earlier, column]}),
+            Answer("They are of the same one", {"partition_by": earlier}),
+            evidence=[suspect.load.delivery.path, other.delivery.path],
+        ),
+    )

@@ -1,0 +1,212 @@
+"""Playing deliveries in the order of their ranks. Loading, a late file, undo and a changed policy all come here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from dropload.conclusions import Policy
+from dropload.feeds import Settings
+from dropload.loads import Load
+from dropload.timeline import kinship, voids
+from dropload.timeline.comparing import Comparer
+from dropload.timeline.repeats import OWN_LINE
+from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, is_among, is_at, paired
+from dropload.timeline.versions import Doubt, replaced_rows
+
+_MOST = 0.5
+_RULE_BY_KEY = ("window", "upsert")
+
+
+@dataclass(frozen=True)
+class Delivered:
+    load: Load
+    rows: pl.DataFrame  # their places
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one delivery did, or the parts of one."""
+
+    loads: Sequence[Load]
+    rows: pl.DataFrame
+    compared: pl.DataFrame  # the stored rows that it could have brought again
+    repeated: pl.DataFrame  # those that it did, each with the line and the load that repeat it
+    written: pl.DataFrame
+    changed: pl.DataFrame  # those written that took a stored row's place
+    ended: pl.DataFrame
+    absent: pl.DataFrame  # those ended that nothing took the place of
+    is_version: bool = False
+    is_inferred: bool = False  # absence alone removed them
+    doubt: Doubt | None = None
+    chain: int = 0
+
+
+REPEATER = "_repeater"
+
+
+@dataclass
+class Timeline:
+    """One partition's rows, as the steps so far leave them."""
+
+    comparer: Comparer
+    settings: Settings
+    loads: Mapping[int, Load]  # all that own a row or take a step
+    live: pl.DataFrame
+    chains: dict[int, int]  # by load: the first load that it shares rows with, directly or through others
+    ended: list[pl.DataFrame] = field(default_factory=list)
+
+    @property
+    def policy(self) -> Policy:
+        return self.comparer.policy
+
+    @property
+    def versions(self) -> pl.DataFrame:
+        return pl.concat([self.live.with_columns(pl.lit(0, pl.Int64).alias(ENDED_BY)), *self.ended]).cast(VERSIONS)
+
+    def play(self, deliveries: Sequence[Delivered]) -> Iterator[Step]:
+        groups = self._in_parts(deliveries)
+        for parts in groups:
+            loads = [part.load for part in parts]
+            is_whole = parts is not groups[-1] or self._has_all_its_parts(loads)
+            yield self._take(self._step(loads, pl.concat(part.rows for part in parts), is_whole))
+
+    def _in_parts(self, deliveries: Sequence[Delivered]) -> list[list[Delivered]]:
+        groups: list[list[Delivered]] = []
+        for delivered in sorted(deliveries, key=lambda delivered: delivered.load.order):
+            if groups and self.policy.mode != "append" and self._is_a_further_part(delivered, groups[-1]):
+                groups[-1].append(delivered)
+            else:
+                groups.append([delivered])
+        return groups
+
+    def _is_a_further_part(self, delivered: Delivered, parts: Sequence[Delivered]) -> bool:
+        load = delivered.load
+        if not all(kinship.may_be_parts(load, part.load) for part in parts):
+            return False
+        is_of_one_archive = load.delivery.id == parts[0].load.delivery.id
+        if is_of_one_archive and self.policy.mode != "window":
+            return True
+        identity = self.comparer.identity([load], self.comparer.key_for(load, delivered.rows))
+        again = is_among(delivered.rows, pl.concat(part.rows for part in parts), identity).sum()
+        return not again if self.policy.mode != "snapshot" else again <= _MOST * delivered.rows.height
+
+    def _has_all_its_parts(self, loads: Sequence[Load]) -> bool:
+        """As many as the delivery before it had. An archive has them all."""
+        earlier = [load for load in self.loads.values() if load.order < loads[0].order and load.dated != loads[0].dated]
+        earlier = [load for load in earlier if load.partition == loads[0].partition]
+        if not earlier or loads[0].member or not loads[0].dated:
+            return True
+        last = max(earlier, key=lambda load: load.order)
+        return len(loads) >= last.facts.parts
+
+    def _step(self, loads: Sequence[Load], rows: pl.DataFrame, is_whole: bool) -> Step:
+        comparer, load, mode = self.comparer, loads[-1], self.policy.mode
+        kept = rows.filter(~comparer.is_deletion()) if self.policy.delete_when else rows
+        version = replaced_rows(load, rows, self.live, self.loads, comparer, self.settings)
+        compared = self._to_compare(loads, rows, version.rows)
+        same = paired(kept, compared, comparer.content(loads))
+        if not self._counts_repeats(load, same.height == rows.height, version.is_proved):
+            same = same.clear()
+        written, others = kept.filter(~is_at(kept, same["new"])), compared.filter(~is_at(compared, same["old"]))
+        repeats = kept[same["new"]].select(pl.col(AT_LINE).alias(OWN_LINE), pl.col(OWNER).alias(REPEATER))
+        repeated = compared[same["old"]].hstack(repeats)
+
+        key = version.key if version.is_proved and mode == "append" else comparer.key
+        identity = comparer.identity([*loads, *self._owners(others)], key)
+        is_in_version = is_among(others, version.rows, _place()) & version.is_proved
+        may_change = is_in_version | (mode != "append" and not self._adds_up(load))
+        if key is None:
+            pairs = paired(written, others.filter(may_change), identity)
+            is_superseded = is_at(others, may_change.arg_true().gather(pairs["old"]))
+            changed = written[pairs["new"]]
+        else:
+            is_superseded = is_among(others, rows, identity) & may_change
+            changed = written.filter(is_among(written, others.filter(is_superseded), identity))
+
+        recurring = pl.concat([repeated[PLACES.names()], others.filter(is_superseded)])
+        is_absent = is_in_version & version.may_remove
+        if is_whole and self._may_remove(loads, rows):
+            is_absent |= self._is_missed(loads, others, is_superseded, recurring)
+        chain = min([load.id, *(self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner)])
+        ended = others.filter(is_superseded | is_absent)
+        absent = others.filter(is_absent & ~is_superseded)
+        step = Step(loads, rows, compared, repeated, written, changed, ended, absent, chain=chain)
+        return replace(step, is_version=version.is_proved, is_inferred=not version.is_proved, doubt=version.doubt)
+
+    def _take(self, step: Step) -> Step:
+        ender = pl.lit(step.loads[-1].id, pl.Int64).alias(ENDED_BY)
+        staying = self.live.filter(~is_among(self.live, step.ended, _place())) if step.ended.height else self.live
+        self.live = pl.concat([staying, step.written], rechunk=True)
+        self.ended.append(step.ended.with_columns(ender))
+        if self.policy.delete_when:  # kept aside, so that the delivery can be played again
+            deletions = step.rows.filter(self.comparer.is_deletion())
+            self.ended.append(deletions.with_columns(pl.col(OWNER).alias(ENDED_BY)))
+        self.chains.update(dict.fromkeys((load.id for load in step.loads), step.chain))
+        return step
+
+    def _to_compare(self, loads: Sequence[Load], rows: pl.DataFrame, of_versions: pl.DataFrame) -> pl.DataFrame:
+        live, policy, load = self.live, self.policy, loads[-1]
+        if policy.group_columns:
+            live = live.filter(is_among(live, rows, self.comparer.rows.hashes(policy.group_columns, as_key=True)))
+        if policy.mode == "snapshot":
+            return live
+        if policy.mode == "upsert":
+            is_near = is_among(live, rows, self.comparer.identity(loads, policy.key))
+        else:
+            unlike = [owner.id for owner in self._owners(live) if not kinship.may_repeat(load, owner, policy)]
+            is_near = ~live[OWNER].is_in(unlike if policy.mode == "append" else [])
+            if spans := [span for load in loads if (span := kinship.span_of(load, policy))]:
+                day = self.comparer.rows.days(policy.date_column or "")
+                is_in_span = day.is_between(min(span[0] for span in spans), max(span[1] for span in spans))
+                is_near &= live.select(is_in_span.fill_null(True)).to_series()
+        return live.filter(is_near | is_among(live, of_versions, _place()))
+
+    def _adds_up(self, load: Load) -> bool:
+        """The settings say that its rows load, whatever is there."""
+        if self.policy.mode in ("snapshot", "upsert"):
+            return False
+        overwrites = any(kinship.is_same_file(load, other) and other.order < load.order for other in self.loads.values())
+        return self.settings.on_overwrite == "append" if overwrites else self.settings.duplicates == "load"
+
+    def _counts_repeats(self, load: Load, has_only_repeats: bool, is_version: bool) -> bool:
+        return is_version or (not self._adds_up(load) and (self.policy.mode != "append" or has_only_repeats))
+
+    def _may_remove(self, loads: Sequence[Load], rows: pl.DataFrame) -> bool:
+        """A file with rejects or no rows removes nothing by inference."""
+        is_sound = rows.height > 0 and not any(load.rows_rejected for load in loads)
+        return self.settings.mode == "snapshot" or (is_sound and not self._adds_up(loads[-1]))
+
+    def _is_missed(
+        self, loads: Sequence[Load], others: pl.DataFrame, is_superseded: pl.Series, recurring: pl.DataFrame
+    ) -> pl.Series:
+        """For each of the other stored rows, whether the delivery is complete where that row would be."""
+        policy = self.policy
+        spans = [span for load in loads if (span := kinship.span_of(load, policy))]
+        if policy.mode != "window" or not spans or is_superseded.all():
+            return pl.repeat(policy.mode == "snapshot", others.height, eager=True)
+        first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+        chains = {self.chains.get(owner, owner) for owner in recurring[OWNER].unique()}
+        sharing = [owner for owner in {*others[OWNER].unique()} if self.chains.get(owner, owner) in chains]
+        is_candidate = others[OWNER].is_in(sharing) & ~is_superseded
+        day = self.comparer.rows.days(policy.date_column or "").alias(voids.DAY)
+        stored = pl.concat(
+            [
+                others.filter(is_candidate).select(day, pl.lit(False).alias(voids.RECURS)),
+                recurring.select(day, pl.lit(True).alias(voids.RECURS)),
+            ]
+        )
+        before = [other for other in self.loads.values() if self.chains.get(other.id) in chains]
+        starts = {span[0] for other in before if other.order < loads[0].order and (span := kinship.span_of(other, policy))}
+        is_void = voids.is_void(stored, last, is_first_day_whole=first in starts)
+        return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
+
+    def _owners(self, places: pl.DataFrame) -> list[Load]:
+        return [self.loads[owner] for owner in places[OWNER].unique() if owner in self.loads]
+
+
+def _place() -> pl.Expr:
+    """Tells the live rows apart. Two of them may have one ref, but not one owner and line as well."""
+    return pl.struct(PLACES.names()).hash()

@@ -1,0 +1,200 @@
+"""What a feed's deliveries mean. Every conclusion about its mode is drawn here, from named evidence alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+from dropload.conclusions import Mode, Policy
+from dropload.errors import Held
+from dropload.loads import Load
+from dropload.questions import Answer, Question, side_by_side
+from dropload.timeline import kinship
+from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
+
+_ANSWERS: dict[Mode, str] = {
+    "append": "Each file's rows are facts of their own: keep them all",
+    "window": "Each file covers some days: the newer row counts, and rows that it takes back go",
+    "snapshot": "Each file is the whole table: the newest counts, and history keeps the rest",
+    "upsert": "A file has the new and the changed rows: the newest row of each key counts",
+}
+_DAYS_OF_DELAY = {"day": 4, "week": 11, "month": 35, "quarter": 96, "year": 370}  # between a row's date and its file's
+_MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
+
+
+def moving_dates(load: Load, others: Sequence[Load]) -> list[str]:
+    """The columns that may be the rows' own date, the likeliest first."""
+    moving = [name for name in load.facts.spans if _is_near_its_date(load, name) or _moves_on(name, [load, *others])]
+    return sorted(moving, key=lambda name: not _is_near_its_date(load, name))
+
+
+def detect(evidence: Evidence, date_columns: Sequence[str], must_ask: bool) -> Policy:
+    """The policy of a feed that has appended so far. Raises `Held` where the rows cannot tell.
+
+    `must_ask`: the table may lose no row by inference until a person has agreed.
+    """
+    policy = evidence.comparer.policy
+    if evidence.old.is_empty() or evidence.new.is_empty():
+        return policy
+    if evidence.has_own_dates and not _is_a_list_with_dates(evidence):
+        found = _of_dated_rows(evidence, date_columns)
+    else:
+        found = _of_a_list(evidence.dated_by(None))
+    if found.mode != "append" and must_ask:
+        raise _ask(f"It looks like a {found.mode}: {found.why}.", evidence, found.mode, "append")
+    return found
+
+
+def check_window(evidence: Evidence) -> None:
+    """A window stays one until its rows say otherwise."""
+    if evidence.old.height and evidence.new.height and evidence.has_own_dates:
+        _ask_about_changes(evidence.keys_on_other_days.outside_its_span)
+
+
+def ask_about_open_items(evidence: Evidence) -> Held:
+    return _ask("Rows leave from all its days, and old ones are few, as with open items.", evidence, "snapshot", "window")
+
+
+def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
+    policy, shared = evidence.comparer.policy, evidence.on_shared_days
+    is_as_of = evidence.load.label.title_date == "as_of"
+    if shared.has_only_repeats and not is_as_of:
+        return policy  # a duplicate
+    if not is_as_of:
+        _ask_about_changes(evidence)
+    if not _overlaps(shared):
+        return policy
+    if is_as_of and evidence.neighbour.has_aged_out_rows:
+        cause = "Its title states a date, and its rows are those of a statement that rolls on."
+        raise _ask(cause, shared, "window", "append")
+    if is_as_of:
+        return _as_of(policy)
+    if evidence.neighbour.has_thinning_tail:
+        raise ask_about_open_items(evidence.neighbour)
+    choices = [evidence.dated_by(name) for name in dict.fromkeys([policy.date_column, *date_columns])]
+    best = min((one for one in choices if one.has_own_dates), key=lambda one: one.neighbour.absent_in_its_span)
+    _ask_about_changes(best.keys_on_other_days.outside_its_span)
+    why = "its rows' dates move on, and rows recur on the days that deliveries share"
+    return replace(best.comparer.policy, mode="window", key=best.key, why=why)
+
+
+def _overlaps(shared: Evidence) -> bool:
+    """`shared` is against the stored rows of the days that the delivery has."""
+    if shared.key is None:
+        is_repeated_whole = shared.shared_days > 1 and shared.equal.height > NEARLY_ALL * shared.old.height
+        if shared.has_a_run and shared.has_many_twins and not is_repeated_whole:
+            cause = "Rows recur on a day that two files share, but many of a file's rows are alike anyway."
+            raise _ask(cause, shared, "append", "window", is_a_toss_up=True)
+        return shared.has_a_run
+    if not shared.identities_again:
+        return False
+    has_most_again = shared.identities_again > MOST * min(shared.old.height, shared.new.height)
+    is_mostly_changed = shared.equal.height < MOST * shared.identities_again
+    if is_mostly_changed and not (shared.spans_other_days and (has_most_again or shared.has_a_key_of_its_own)):
+        cause = "Keys recur on the same day with other figures, which may replace the earlier ones or add to them."
+        raise _ask(cause, shared, "window", "append", is_a_toss_up=True)
+    return True
+
+
+def _is_a_list_with_dates(evidence: Evidence) -> bool:
+    """A customer's `since` or an article's `last sold` may move on too, and still is not what the file is about."""
+    near = evidence.neighbour
+    if not near.has_a_key_of_its_own or near.keys.unchanged <= MOST * near.keys.telling:
+        return False
+    if near.keys.count < NEARLY_ALL * near.their_rows or near.has_aged_out_rows:
+        return False
+    if evidence.spans_years and not evidence.is_in_order_of_days and not evidence.has_busy_days:
+        return True
+    is_undecided = evidence.spans_years or near.keys_on_other_days.old.height > 0
+    if is_undecided and evidence.load.label.title_date != "as_of" and not near.has_only_repeats:
+        is_a_ledger = evidence.is_in_order_of_days and (evidence.has_busy_days or not evidence.spans_years)
+        modes: list[Mode] = ["window", "snapshot"] if is_a_ledger else ["snapshot", "window"]
+        raise _ask("Nearly all its keys recur, and its rows have dates that move on.", near, *modes, "append")
+    return False
+
+
+def _of_a_list(evidence: Evidence) -> Policy:
+    policy, load, near = evidence.comparer.policy, evidence.load, evidence.neighbour
+    has_no_new_date = any(owner.dated == load.dated for owner in evidence.owners) or not evidence.owners
+    if evidence.has_only_repeats and has_no_new_date:
+        return policy  # a duplicate
+    if load.label.title_date == "as_of":
+        return _as_of(policy)
+    keys = near.keys
+    is_mostly_unchanged = keys.unchanged > MOST * keys.telling
+    if not is_mostly_unchanged:
+        _ask_about_changes(evidence)
+        return policy
+    fewer, more = sorted((near.new.height, near.their_rows))
+    is_by_periods = bool(near.roles.figures) and load.label.grain != "day"
+    if keys.count >= NEARLY_ALL * fewer and keys.count > MOST * more:
+        if _may_be_new_facts(near):
+            modes: list[Mode] = ["append", "snapshot"] if is_by_periods else ["snapshot", "append"]
+            cause = "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
+            raise _ask(cause, near, *modes)
+        why = "nearly all its keys recur, and most rows are unchanged"
+        return replace(policy, mode="snapshot", key=near.key, why=why)
+    if near.has_a_key_of_its_own:
+        modes = ["append", "upsert"] if is_by_periods else ["upsert", "append"]
+        raise _ask("Some of its rows are those of another delivery.", near, *modes, "snapshot")
+    if keys.unchanged > MOST * fewer and not near.has_many_twins:
+        cause = "Many of its rows are those of another delivery, and they have no key and no date."
+        raise _ask(cause, near, "append", "snapshot", is_a_toss_up=True)
+    return policy
+
+
+def _may_be_new_facts(near: Evidence) -> bool:
+    """Unchanged pay each month looks like an unchanged price list."""
+    load = near.load
+    own_words = [set(kinship.words_of(load)) ^ set(kinship.words_of(owner)) for owner in near.owners]
+    differing = set[str]().union(*own_words)
+    may_name_a_period = load.dated is not None or any(map(_MAY_COUNT_PERIODS.fullmatch, differing))
+    has_other_words = any(word.isalpha() for word in differing)
+    has_amounts = bool(near.roles.figures)
+    return (has_amounts and may_name_a_period) or has_other_words or load.label.title_date == "unknown"
+
+
+def _ask_about_changes(evidence: Evidence) -> None:
+    """A change of status looks like a reversal."""
+    if evidence.old.is_empty() or not evidence.has_a_key_of_its_own:
+        return
+    keys = evidence.keys
+    if keys.relabelled > keys.unchanged + keys.redated and keys.relabelled >= (1 - NEARLY_ALL) * keys.telling:
+        cause = "Some keys recur with the same figures and another cell changed: an update, or a fact beside the first."
+        raise _ask(cause, evidence, "upsert", "append")
+
+
+def _as_of(policy: Policy) -> Policy:
+    return replace(policy, why="its titles state their dates, and _date tells their rows apart")
+
+
+def _ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False) -> Held:
+    answers = [_answer(mode, evidence) for mode in modes if mode != "upsert" or evidence.key]
+    question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
+    choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
+    return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
+
+
+def _answer(mode: Mode, evidence: Evidence) -> Answer:
+    key = {"key": list(evidence.key or ())} if mode == "upsert" else {}
+    return Answer(_ANSWERS[mode], {"mode": mode, **key})
+
+
+def _is_near_its_date(load: Load, column: str) -> bool:
+    if not load.dated:
+        return False
+    delay = timedelta(_DAYS_OF_DELAY[load.label.grain])
+    return load.dated - delay <= load.facts.spans[column][1] <= load.dated + delay
+
+
+def _moves_on(column: str, loads: Sequence[Load]) -> bool:
+    spans = [span for load in kinship.in_order(loads) if (span := _span(load, column))]
+    return len(spans) > 1 and spans[-1] != spans[0] and spans[-1][1] >= spans[0][1]
+
+
+def _span(load: Load, column: str) -> tuple[date, date] | None:
+    if load.is_of_format_1 and load.earliest:
+        return load.earliest, load.earliest
+    return load.facts.spans.get(column)

@@ -1,0 +1,104 @@
+"""Whether a delivery is a new version of an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from dropload.feeds import Settings
+from dropload.loads import Load
+from dropload.timeline import kinship
+from dropload.timeline.comparing import Comparer, Key
+from dropload.timeline.rows import OWNER, is_among, paired
+
+_MOST = 0.5
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """It may replace the earlier one, or add to it."""
+
+    earlier: Load
+    reason: str
+
+
+@dataclass(frozen=True)
+class Version:
+    rows: pl.DataFrame  # of the deliveries of its period
+    is_proved: bool = False
+    may_remove: bool = False  # those that it lacks
+    key: Key = None
+    doubt: Doubt | None = None
+
+
+def replaced_rows(
+    load: Load, rows: pl.DataFrame, live: pl.DataFrame, loads: Mapping[int, Load], comparer: Comparer, settings: Settings
+) -> Version:
+    policy = comparer.policy
+    earlier = [other for other in loads.values() if other.order < load.order and other.partition == load.partition]
+    if settings.on_overwrite == "replace" and (overwritten := [other for other in earlier if _overwrites(load, other)]):
+        return Version(_rows_of(overwritten, live, rows, comparer), True, True, comparer.key_for(load, rows))
+    if policy.mode in ("snapshot", "upsert"):
+        return Version(live.clear())
+    kin = [other for other in earlier if _may_replace(load, other, comparer, settings)]
+    theirs = _rows_of(kin, live, rows, comparer)
+    if theirs.is_empty():
+        return Version(theirs)
+    last, key = max(kin, key=lambda other: other.order), comparer.key_for(load, rows)
+    goes_back = any(other.digest == load.digest and kinship.is_same_file(load, other) for other in kin)
+    is_settled = goes_back or load.has_to_replace or load.facts.is_accepted or last.facts.is_accepted
+    reason = None if is_settled else _reason_to_doubt(load, last, rows, theirs, key, comparer)
+    if reason is None:
+        return Version(theirs, True, is_settled or not load.rows_rejected, key)
+    return Version(theirs, doubt=Doubt(last, reason) if reason else None)
+
+
+def _overwrites(load: Load, other: Load) -> bool:
+    """An archive replaces all its members, whatever they are called. Another period in the header is none."""
+    is_another_period = bool(load.periods and other.periods) and set(load.periods).isdisjoint(other.periods)
+    is_earlier_version = other.delivery.address == load.delivery.address and other.delivery.id != load.delivery.id
+    return is_earlier_version and not is_another_period
+
+
+def _may_replace(load: Load, other: Load, comparer: Comparer, settings: Settings) -> bool:
+    adds_up = settings.on_overwrite == "append" if kinship.is_same_file(load, other) else settings.duplicates == "load"
+    return not adds_up and kinship.is_same_period(load, other, comparer.policy)
+
+
+def _rows_of(kin: list[Load], live: pl.DataFrame, rows: pl.DataFrame, comparer: Comparer) -> pl.DataFrame:
+    theirs = live.filter(pl.col(OWNER).is_in([other.id for other in kin]))
+    if comparer.policy.period_columns and theirs.height and rows.height:  # only the periods that it carries
+        return theirs.filter(is_among(theirs, rows, comparer.rows.hashes(comparer.policy.period_columns)))
+    return theirs
+
+
+def _reason_to_doubt(
+    load: Load, last: Load, rows: pl.DataFrame, theirs: pl.DataFrame, key: Key, comparer: Comparer
+) -> str | None:
+    """None if it is a version, and empty if it is plainly none."""
+    if rows.is_empty():
+        return "has no rows" if kinship.is_same_file(load, last) and not load.facts.is_aside else ""
+    same = paired(rows, theirs, comparer.identity([load, last], None)).height
+    if same > _MOST * theirs.height:
+        hides_changes = key is None and load.rows_rejected and same < min(rows.height, theirs.height)
+        return "has rejects, and no key by which to tell a changed row from a missing one" if hides_changes else None
+    labels = key if key is not None else comparer.roles_for(load, rows).labels
+    again = paired(rows, theirs, comparer.identity([load], labels)).height
+    has_a_period = bool(load.dated or load.periods or kinship.span_of(load, comparer.policy))
+    if again > _MOST * theirs.height:
+        is_named_a_version = load.label.version > 1
+        is_proved = key is not None and (has_a_period or is_named_a_version or load.facts.is_aside)
+        return None if is_proved else "has mostly the same keys, with other figures"
+    is_overwritten = kinship.is_same_file(load, last)
+    if same == rows.height and not is_overwritten:
+        return ""  # an extract
+    if same or (again and key is not None):
+        return f"has only {max(same, again) / theirs.height:.0%} of its rows"
+    names_the_period = bool(load.dated or load.periods)
+    is_marked = load.rank.version > last.rank.version and (has_a_period or load.label.version > 1)
+    span = kinship.span_of(load, comparer.policy)
+    has_the_same_days = span is not None and span == kinship.span_of(last, comparer.policy)
+    is_for_the_same_rows = is_overwritten and (names_the_period or (has_the_same_days and key is None))
+    return "has none of its rows" if is_marked or is_for_the_same_rows else ""

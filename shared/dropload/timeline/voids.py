@@ -1,0 +1,88 @@
+"""Which stored rows a window has taken back, and whether a loss is too large to believe."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+
+import polars as pl
+
+from dropload.errors import Held, quoted
+from dropload.questions import failed_check
+from dropload.timeline.rows import Rows
+
+DAY, RECURS = "_day", "_recurs"
+
+_MOST = 0.5
+_TIMES_THE_USUAL, _LEAST_LIMIT = 4, 0.2  # of churn, beyond which a loss is asked about
+_ROWS_OF_NO_ACCOUNT = 10  # that any delivery may take away
+_FEWEST_OF_A_GROUP, _MOST_GROUPS = 10, 50
+_UNLIKELY = 1e-6
+_FEWEST_VANISHED, _FEWEST_DAYS, _THIN = 3, 14, 1 / 3
+
+
+def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> pl.Series:
+    """`stored` has the day of each row in the window's span, and whether the window has that row again.
+
+    A row is void if it is absent from a stretch of days whose rows mostly recur. The stretch runs to the window's
+    last day, which like its own first may be partial.
+    """
+    days = stored.drop_nulls(DAY).group_by(DAY).agg(again=pl.col(RECURS).sum(), count=pl.len()).sort(DAY)
+    balance = 2 * pl.col("again").cast(pl.Int64) - pl.col("count")
+    is_edge = (pl.col(DAY) == pl.col(DAY).first()) | (pl.col(DAY) == last_day)
+    balance = pl.when(is_edge).then(balance.clip(lower_bound=0)).otherwise(balance)
+    starts = days.with_columns(lead=balance.cum_sum(reverse=True)).filter(pl.col("again") > 0, pl.col("lead") > 0)
+    if starts.is_empty():
+        return pl.repeat(False, stored.height, eager=True)
+    start = starts[DAY][0] if _mostly_recur(days.filter(~is_edge)) else starts[DAY][starts["lead"].arg_max() or 0]
+    is_after_start = pl.col(DAY) >= start if is_first_day_whole and start == days[DAY][0] else pl.col(DAY) > start
+    is_inside = (is_after_start & (pl.col(DAY) < last_day)).fill_null(True)  # a pending row has no day yet
+    return stored.select(is_inside & ~pl.col(RECURS)).to_series()
+
+
+def has_thinning_tail(days: pl.Series, vanished_days: pl.Series) -> bool:
+    """Open items grow few as they grow old, and leave from any day."""
+    first, last = days.min(), days.max()
+    if not isinstance(first, date) or not isinstance(last, date) or (last - first).days < _FEWEST_DAYS:
+        return False
+    older = (days <= first + (last - first) / 2).sum()
+    return older < _THIN * (days.count() - older) and vanished_days.n_unique() >= _FEWEST_VANISHED
+
+
+def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]) -> None:
+    usual = max(usual_shares, default=None)
+    limit = _MOST if usual is None else max(_TIMES_THE_USUAL * usual, _LEAST_LIMIT)
+    is_halved = after < before * _MOST and lost > _ROWS_OF_NO_ACCOUNT * _MOST
+    if lost > limit * before and (lost > _ROWS_OF_NO_ACCOUNT or is_halved):
+        habit = "" if usual is None else f", where the feed's deliveries remove at most {usual:.0%}"
+        raise Held(
+            f"It would remove {lost:,} of {before:,} rows ({lost / before:.0%}){habit}. It may be cut short.",
+            "checks",
+            failed_check("loss"),
+        )
+
+
+def check_groups(rows: Rows, lost: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame, labels: Sequence[str]) -> None:
+    """A whole account or region does not vanish by chance."""
+    if lost.height < _FEWEST_OF_A_GROUP:
+        return
+    for name in labels:
+        value = rows.hashes([name]).alias("value")
+        counts = before.select(value).to_series().value_counts()
+        if counts.height > _MOST_GROUPS:
+            continue
+        gone = lost.with_columns(value).join(now.select(value).unique(), on="value", how="anti")
+        for (_,), group in gone.group_by("value", maintain_order=True):
+            others_lost = (lost.height - group.height + 1) / (before.height - group.height + 1)
+            is_whole = group.height == counts.filter(value=group["value"][0])["count"][0]
+            if is_whole and group.height >= _FEWEST_OF_A_GROUP and others_lost**group.height < _UNLIKELY:
+                shown = quoted(str(rows.sample(group, [name]).item(0, 0)))
+                raise Held(
+                    f"It would remove all {group.height:,} rows whose {name} is {shown}. It may be incomplete.",
+                    "checks",
+                    failed_check("loss"),
+                )
+
+
+def _mostly_recur(days: pl.DataFrame) -> bool:
+    return days["again"].sum() > _MOST * days["count"].sum()
