@@ -22,6 +22,7 @@ class Partition:
 class Policy:
     mode: Mode = "append"
     why: str = ""
+    is_pinned: bool = False  # the settings give the mode
     key: tuple[str, ...] | None = None  # empty where the rows' own dates tell them apart
     date_column: str | None = None
     stamps: tuple[str, ...] = ()  # columns that change with each export, and are left out of comparisons
@@ -39,6 +40,7 @@ class Policy:
         return replace(
             self,
             why="",
+            is_pinned=False,
             key=self.key if self.mode in ("window", "upsert") else None,
             date_column=self.date_column if self.mode == "window" else None,
             stamps=self.stamps if self.mode != "append" else (),

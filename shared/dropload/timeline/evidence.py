@@ -43,6 +43,14 @@ class Evidence:
     def within(self, old: pl.DataFrame) -> Evidence:
         return replace(self, old=old)
 
+    @property
+    def in_its_groups(self) -> Evidence:
+        """Against the rows that have its values in the columns of partition_by."""
+        columns = self.comparer.policy.group_columns
+        if not columns:
+            return self
+        return self.within(self.old.filter(is_among(self.old, self.new, self.comparer.rows.hashes(columns))))
+
     def dated_by(self, column: str | None) -> Evidence:
         return replace(self, comparer=replace(self.comparer, policy=replace(self.comparer.policy, date_column=column)))
 

@@ -23,10 +23,14 @@ def ranked(load: Load, others: Sequence[Load]) -> Load:
     if overwritten:  # a restored file brings its old time along, and still comes after what it overwrites
         landed = max(landed, *(other.rank.landed for other in overwritten))
         version = max(version, *(other.rank.version for other in kin), 0)
+    overwriting = [other for other in others if is_same_file(load, other) and other.delivery.id > load.delivery.id]
+    landed = min([landed, *(other.rank.landed for other in overwriting)])
     moment = datetime.combine(load.dated, _time_of(label.clock)) if load.dated else landed
     if not load.dated and not overwritten:  # v1 comes before v2, whichever landed first
         moment = min([moment, *(other.rank.moment for other in kin if other.label.version > version)])
         moment = max([moment, *(other.rank.moment for other in kin if other.label.version < version)])
+    undated = [other for other in others if other.is_of_format_1 and not other.dated and other.rank.landed <= landed]
+    moment = max([moment, *(other.rank.moment for other in undated)])  # their titles' dates are not known
     return load.knowing(rank=Rank(moment, version, landed))
 
 
@@ -68,7 +72,8 @@ def is_same_period(later: Load, earlier: Load, policy: Policy) -> bool:
     if later.periods and earlier.periods:
         return _carries_a_period_of(later, earlier)
     is_named_alike = is_same_file(later, earlier) or have_one_name(later, earlier)
-    if not have_one_date(later, earlier) or not is_named_alike:
+    is_of_one_date = have_one_date(later, earlier) or (earlier.is_of_format_1 and is_same_file(later, earlier))
+    if not is_of_one_date or not is_named_alike:
         return False
     if later.delivery.id == earlier.delivery.id and later.rank.version == earlier.rank.version:
         return False
@@ -89,6 +94,10 @@ def may_be_parts(one: Load, other: Load) -> bool:
     mine, theirs = _folded(words_of(one)), _folded(words_of(other))
     is_of_one_time = one.dated is not None and have_one_date(one, other)
     return is_of_one_time and mine != theirs and _unnumbered(mine) == _unnumbered(theirs)
+
+
+def is_numbered(load: Load) -> bool:
+    return any(word[-1:].isdigit() for word in words_of(load))
 
 
 def span_of(load: Load, policy: Policy) -> tuple[date, date] | None:

@@ -20,6 +20,7 @@ def pinned(policy: Policy, settings: Settings, columns: Mapping[str, str], types
                 raise Held(f"{setting} names {quoted(name)}, but the file has no such column.", setting)
         return tuple(dict.fromkeys(columns[name.casefold()] for name in names))
 
+    policy = replace(policy, is_pinned=is_mode_pinned(settings))
     if settings.replace_by:
         policy = replace(policy, mode="upsert", key=named("replace_by", settings.replace_by), why="replace_by is set")
     elif settings.mode != "detect":

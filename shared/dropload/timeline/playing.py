@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from dropload.conclusions import Policy
-from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.timeline import kinship, voids
 from dropload.timeline.comparing import Comparer
@@ -17,7 +16,7 @@ from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, i
 from dropload.timeline.versions import Doubt, replaced_rows
 
 _MOST = 0.5
-_RULE_BY_KEY = ("window", "upsert")
+REPEATER = "_repeater"  # the load that repeats a row
 
 
 @dataclass(frozen=True)
@@ -39,12 +38,14 @@ class Step:
     ended: pl.DataFrame
     absent: pl.DataFrame  # those ended that nothing took the place of
     is_version: bool = False
-    is_inferred: bool = False  # absence alone removed them
+    is_complete: bool = False  # it is a whole window or snapshot, so that absence from it counts
     doubt: Doubt | None = None
     chain: int = 0
+    parts_missing: int = 0
 
-
-REPEATER = "_repeater"
+    @property
+    def churn(self) -> float | None:
+        return self.absent.height / self.compared.height if self.is_complete and self.compared.height else None
 
 
 @dataclass
@@ -52,11 +53,11 @@ class Timeline:
     """One partition's rows, as the steps so far leave them."""
 
     comparer: Comparer
-    settings: Settings
     loads: Mapping[int, Load]  # all that own a row or take a step
     live: pl.DataFrame
     chains: dict[int, int]  # by load: the first load that it shares rows with, directly or through others
     ended: list[pl.DataFrame] = field(default_factory=list)
+    parts: dict[int, int] = field(default_factory=dict)  # by load: how many its step had
 
     @property
     def policy(self) -> Policy:
@@ -67,11 +68,8 @@ class Timeline:
         return pl.concat([self.live.with_columns(pl.lit(0, pl.Int64).alias(ENDED_BY)), *self.ended]).cast(VERSIONS)
 
     def play(self, deliveries: Sequence[Delivered]) -> Iterator[Step]:
-        groups = self._in_parts(deliveries)
-        for parts in groups:
-            loads = [part.load for part in parts]
-            is_whole = parts is not groups[-1] or self._has_all_its_parts(loads)
-            yield self._take(self._step(loads, pl.concat(part.rows for part in parts), is_whole))
+        for parts in self._in_parts(deliveries):
+            yield self._take(self._step([part.load for part in parts], pl.concat(part.rows for part in parts)))
 
     def _in_parts(self, deliveries: Sequence[Delivered]) -> list[list[Delivered]]:
         groups: list[list[Delivered]] = []
@@ -93,19 +91,22 @@ class Timeline:
         again = is_among(delivered.rows, pl.concat(part.rows for part in parts), identity).sum()
         return not again if self.policy.mode != "snapshot" else again <= _MOST * delivered.rows.height
 
-    def _has_all_its_parts(self, loads: Sequence[Load]) -> bool:
-        """As many as the delivery before it had. An archive has them all."""
-        earlier = [load for load in self.loads.values() if load.order < loads[0].order and load.dated != loads[0].dated]
-        earlier = [load for load in earlier if load.partition == loads[0].partition]
-        if not earlier or loads[0].member or not loads[0].dated:
-            return True
+    def _parts_missing(self, loads: Sequence[Load]) -> int:
+        """Going by the delivery before it. An archive has them all."""
+        first = loads[0]
+        if self.policy.mode not in ("window", "snapshot") or first.member or not first.dated:
+            return 0
+        peers = [load for load in self.loads.values() if load.partition == first.partition]
+        earlier = [load for load in peers if load.order < first.order and load.dated != first.dated]
+        if not earlier or not any(map(kinship.is_numbered, loads)):
+            return 0
         last = max(earlier, key=lambda load: load.order)
-        return len(loads) >= last.facts.parts
+        return max(0, self.parts.get(last.id, last.facts.parts) - len(loads))
 
-    def _step(self, loads: Sequence[Load], rows: pl.DataFrame, is_whole: bool) -> Step:
+    def _step(self, loads: Sequence[Load], rows: pl.DataFrame) -> Step:
         comparer, load, mode = self.comparer, loads[-1], self.policy.mode
         kept = rows.filter(~comparer.is_deletion()) if self.policy.delete_when else rows
-        version = replaced_rows(load, rows, self.live, self.loads, comparer, self.settings)
+        version = replaced_rows(load, rows, self.live, self.loads, comparer)
         compared = self._to_compare(loads, rows, version.rows)
         same = paired(kept, compared, comparer.content(loads))
         if not self._counts_repeats(load, same.height == rows.height, version.is_proved):
@@ -128,13 +129,15 @@ class Timeline:
 
         recurring = pl.concat([repeated[PLACES.names()], others.filter(is_superseded)])
         is_absent = is_in_version & version.may_remove
-        if is_whole and self._may_remove(loads, rows):
+        missing = self._parts_missing(loads)
+        is_complete = not missing and self._may_remove(loads, rows)
+        if is_complete:
             is_absent |= self._is_missed(loads, others, is_superseded, recurring)
         chain = min([load.id, *(self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner)])
         ended = others.filter(is_superseded | is_absent)
         absent = others.filter(is_absent & ~is_superseded)
-        step = Step(loads, rows, compared, repeated, written, changed, ended, absent, chain=chain)
-        return replace(step, is_version=version.is_proved, is_inferred=not version.is_proved, doubt=version.doubt)
+        step = Step(loads, rows, compared, repeated, written, changed, ended, absent, chain=chain, parts_missing=missing)
+        return replace(step, is_version=version.is_proved, is_complete=is_complete and not version.is_proved, doubt=version.doubt)
 
     def _take(self, step: Step) -> Step:
         ender = pl.lit(step.loads[-1].id, pl.Int64).alias(ENDED_BY)
@@ -144,7 +147,8 @@ class Timeline:
         if self.policy.delete_when:  # kept aside, so that the delivery can be played again
             deletions = step.rows.filter(self.comparer.is_deletion())
             self.ended.append(deletions.with_columns(pl.col(OWNER).alias(ENDED_BY)))
-        self.chains.update(dict.fromkeys((load.id for load in step.loads), step.chain))
+        for load in step.loads:
+            self.chains[load.id], self.parts[load.id] = step.chain, len(step.loads)
         return step
 
     def _to_compare(self, loads: Sequence[Load], rows: pl.DataFrame, of_versions: pl.DataFrame) -> pl.DataFrame:
@@ -166,10 +170,7 @@ class Timeline:
 
     def _adds_up(self, load: Load) -> bool:
         """The settings say that its rows load, whatever is there."""
-        if self.policy.mode in ("snapshot", "upsert"):
-            return False
-        overwrites = any(kinship.is_same_file(load, other) and other.order < load.order for other in self.loads.values())
-        return self.settings.on_overwrite == "append" if overwrites else self.settings.duplicates == "load"
+        return load.facts.adds_up and self.policy.mode in ("append", "window")
 
     def _counts_repeats(self, load: Load, has_only_repeats: bool, is_version: bool) -> bool:
         return is_version or (not self._adds_up(load) and (self.policy.mode != "append" or has_only_repeats))
@@ -177,7 +178,9 @@ class Timeline:
     def _may_remove(self, loads: Sequence[Load], rows: pl.DataFrame) -> bool:
         """A file with rejects or no rows removes nothing by inference."""
         is_sound = rows.height > 0 and not any(load.rows_rejected for load in loads)
-        return self.settings.mode == "snapshot" or (is_sound and not self._adds_up(loads[-1]))
+        if self.policy.mode == "snapshot":
+            return is_sound or self.policy.is_pinned
+        return self.policy.mode == "window" and is_sound and not self._adds_up(loads[-1])
 
     def _is_missed(
         self, loads: Sequence[Load], others: pl.DataFrame, is_superseded: pl.Series, recurring: pl.DataFrame

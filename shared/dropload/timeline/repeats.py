@@ -13,7 +13,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from dropload.timeline.rows import AT_LINE, OWNER, REF, Rows
+from dropload.timeline.rows import AT_LINE, OWNER, REF, Rows, paired
 
 OWN_LINE, _MARK = "_own_line", "_mark"
 _NOTED = [OWN_LINE, OWNER, _MARK]
@@ -39,8 +39,9 @@ def found(note: str, stored: pl.DataFrame, rows: Rows, columns: Sequence[str]) -
     owners = marked.filter(pl.col(_MARK) < 0)[OWNER].unique()
     by_value = _by_value(stored.filter(pl.col(OWNER).is_in(owners.implode())), rows, columns)
     places = pl.concat([stored.select(REF, OWNER, pl.col(AT_LINE).alias(_MARK)), by_value[[REF, OWNER, _MARK]]])
-    joined = marked.join(places.unique([OWNER, _MARK]), on=[OWNER, _MARK], how="left", maintain_order="left")
-    return joined.select(REF, pl.col(OWN_LINE).replace(0, None))
+    pairs = paired(marked, places, pl.struct(OWNER, _MARK).hash())
+    refs = pl.repeat(None, marked.height, dtype=pl.Int64, eager=True).scatter(pairs["new"], places[REF][pairs["old"]])
+    return marked.select(refs.alias(REF), pl.col(OWN_LINE).replace(0, None))
 
 
 def _by_value(places: pl.DataFrame, rows: Rows, columns: Sequence[str]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from dropload.column_types import ColumnType
 from dropload.columns.convert import dtype_of
+from dropload.slots import OWN_TYPES
 from dropload.spool import Spool
 
 REF = "_ref"  # a row's number among them all
@@ -25,6 +26,7 @@ class Rows:
     def __init__(self, types: Mapping[str, ColumnType], spools: Sequence[Spool], loose_keys: bool = False) -> None:
         """Rows count from 0 through the spools. `loose_keys`: their table takes `ab` and `AB ` for one key."""
         self.types, self._spools, self._loose_keys = types, spools, loose_keys
+        self.all_types = {**OWN_TYPES, **types}
         self._computed: dict[object, pl.Series] = {}
 
     def hashes(self, columns: Collection[str], as_key: bool = False) -> pl.Expr:
@@ -73,12 +75,12 @@ class Rows:
         return (frame for spool in self._spools for frame in spool)
 
     def _empty(self, columns: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame(schema={name: dtype_of(self.types[name]) for name in columns})
+        return pl.DataFrame(schema={name: dtype_of(self.all_types[name]) for name in columns})
 
     def _conformed(self, frame: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
         """A file may lack a column, or have come before a column was widened."""
         present = set(frame.columns)
-        wanted = {name: dtype_of(self.types[name]) for name in columns}
+        wanted = {name: dtype_of(self.all_types[name]) for name in columns}
         return pl.DataFrame(
             frame.get_column(name).cast(dtype, strict=False)
             if name in present

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.timeline import kinship
 from dropload.timeline.comparing import Comparer, Key
@@ -34,15 +33,15 @@ class Version:
 
 
 def replaced_rows(
-    load: Load, rows: pl.DataFrame, live: pl.DataFrame, loads: Mapping[int, Load], comparer: Comparer, settings: Settings
+    load: Load, rows: pl.DataFrame, live: pl.DataFrame, loads: Mapping[int, Load], comparer: Comparer
 ) -> Version:
     policy = comparer.policy
     earlier = [other for other in loads.values() if other.order < load.order and other.partition == load.partition]
-    if settings.on_overwrite == "replace" and (overwritten := [other for other in earlier if _overwrites(load, other)]):
+    if load.facts.replaces_its_path and (overwritten := [other for other in earlier if _overwrites(load, other)]):
         return Version(_rows_of(overwritten, live, rows, comparer), True, True, comparer.key_for(load, rows))
-    if policy.mode in ("snapshot", "upsert"):
+    if policy.mode in ("snapshot", "upsert") or load.facts.adds_up:
         return Version(live.clear())
-    kin = [other for other in earlier if _may_replace(load, other, comparer, settings)]
+    kin = [other for other in earlier if kinship.is_same_period(load, other, policy)]
     theirs = _rows_of(kin, live, rows, comparer)
     if theirs.is_empty():
         return Version(theirs)
@@ -60,11 +59,6 @@ def _overwrites(load: Load, other: Load) -> bool:
     is_another_period = bool(load.periods and other.periods) and set(load.periods).isdisjoint(other.periods)
     is_earlier_version = other.delivery.address == load.delivery.address and other.delivery.id != load.delivery.id
     return is_earlier_version and not is_another_period
-
-
-def _may_replace(load: Load, other: Load, comparer: Comparer, settings: Settings) -> bool:
-    adds_up = settings.on_overwrite == "append" if kinship.is_same_file(load, other) else settings.duplicates == "load"
-    return not adds_up and kinship.is_same_period(load, other, comparer.policy)
 
 
 def _rows_of(kin: list[Load], live: pl.DataFrame, rows: pl.DataFrame, comparer: Comparer) -> pl.DataFrame:

@@ -1,0 +1,48 @@
+"""What a feed's table should hold when deliveries come or go. It reads the ledger and the table, and writes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dropload.conclusions import Policy
+from dropload.feeds import Settings
+from dropload.loads import Load
+from dropload.reconciling.concluding import Concluding
+from dropload.reconciling.feed import Arrival, Feed
+from dropload.reconciling.replaying import Replay
+from dropload.reconciling.vetting import check_versions_can_be_told, vet
+from dropload.timeline.settlement import Settlement
+
+__all__ = ["Arrival", "Feed", "first_delivery", "with_arrivals", "without"]
+
+
+def first_delivery(feed: Feed, load: Load, settings: Settings) -> Settlement:
+    """Its rows have gone straight in, since there was nothing to compare them with."""
+    concluding = Concluding(feed, settings, [Arrival(load)])
+    (arrival,) = concluding.arrivals
+    return _settled(feed, concluding.policy, Settlement(feed.name, feed.memory, {load.id: arrival.load.all_new()}))
+
+
+def with_arrivals(feed: Feed, arrivals: Sequence[Arrival], settings: Settings, reread: Sequence[Load]) -> Settlement:
+    """`reread` are earlier loads of the same bytes, which these take the place of. Raises `Held`."""
+    concluding = Concluding(feed, settings, arrivals, reread)
+    concluding.conclude()
+    replay = Replay(feed, concluding.policy, concluding.arrivals, concluding.around, reread)
+    if outranked := replay.outranked():
+        return outranked
+    check_versions_can_be_told(replay, settings)
+    if concluding.are_plainly_new and not replay.played:
+        return _settled(feed, concluding.policy, replay.as_all_new())
+    settlement = replay.settlement(concluding.gathered)
+    vet(replay, settings)
+    return _settled(feed, concluding.policy, settlement)
+
+
+def without(feed: Feed, gone: Sequence[Load]) -> Settlement:
+    """As if these had never come. Raises `Held` if rows that it needs are gone."""
+    return Replay(feed, feed.memory.policy, [], feed.all_loads, gone).settlement()
+
+
+def _settled(feed: Feed, policy: Policy, settlement: Settlement) -> Settlement:
+    return replace(settlement, memory=feed.memory.model_copy(update={"policy": policy}))

@@ -1,0 +1,185 @@
+"""Playing the deliveries that have come, and again those that they or the departed ones bear on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import polars as pl
+
+from dropload.conclusions import Policy
+from dropload.errors import Held
+from dropload.loads import Load
+from dropload.parts.part import SHEET
+from dropload.questions import GIVE_UP, Question
+from dropload.reconciling.feed import Arrival, Feed, Gathered
+from dropload.reconciling.wanting import covers, wanted_for_playing
+from dropload.timeline import kinship, repeats
+from dropload.timeline.changes import Changes, accounts, notes
+from dropload.timeline.playing import Delivered, Step, Timeline
+from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, REF, VERSIONS
+from dropload.timeline.settlement import Settlement
+
+
+class Replay:
+    def __init__(
+        self, feed: Feed, policy: Policy, arrivals: Sequence[Arrival], around: Sequence[Load], gone: Sequence[Load]
+    ) -> None:
+        """`around` are the feed's loads that the arrivals may bear on, and all of them if its partitions have changed."""
+        self.feed, self.policy, self._arrivals, self._gone = feed, policy, arrivals, gone
+        self.arrived = [arrival.load for arrival in arrivals]
+        self.steps: list[Step] = []
+        self._is_redo = not policy.acts_like(feed.memory.policy)
+        self.others = self._staying(around)
+        self.played = self._to_play()
+        if (self.played or self._is_redo) and policy.partitions == feed.memory.policy.partitions:
+            self.others = self._staying(feed.all_loads)
+            self.played = self._to_play()
+
+    def outranked(self) -> Settlement | None:
+        """A late snapshot changes only history. Where there is none to change, it changes nothing."""
+        if self.policy.mode != "snapshot":
+            return None
+        timeline, last = self.feed.session.ledger.timeline(self.feed.name, self.feed.table.name), self.arrived[-1]
+        has_no_history = not self.feed.is_tracked or not all(load.restorable for load in self._later)
+        newer = self._later if has_no_history else timeline.old_duplicates(after=last.rank.moment)
+        if not newer or self.feed.is_new:
+            return None
+        loads = {load.id: load.superseded(f"A newer snapshot is loaded (load {newer[0].id}).") for load in self.arrived}
+        return Settlement(self.feed.name, self.feed.memory, loads)
+
+    def as_all_new(self) -> Settlement:
+        own = self.feed.only(self._arrivals)
+        added = pl.concat(own.arrived.values()).with_columns(pl.lit(0, pl.Int64).alias(ENDED_BY))
+        changes = Changes(own.rows, own.stored, own.stored, own.stored, added)
+        loads = {load.id: load.all_new() for load in self.arrived}
+        return Settlement(self.feed.name, self.feed.memory, self._reparted() | loads, changes, relabelled=self._moved())
+
+    def settlement(self, fetched: Gathered | None = None) -> Settlement:
+        feed, again = self.feed, [*self.played, *self._gone]
+        self._check_way_back(again)
+        own = fetched or feed.only(self._arrivals)
+        wanted = wanted_for_playing(feed, self.policy, own, [*self.arrived, *again], self.others)
+        self.gathered = fetched if fetched and covers(fetched.wanted, wanted) else feed.gather(self._arrivals, wanted)
+        stored, self.comparer = self.gathered.stored, feed.comparer(self.gathered.rows, self.policy)
+        loads = feed.with_owners([*self.others, *self._gone, *self.arrived], stored)
+        sharing_lines = [load.id for load in loads.values() if self._shares_lines(load)]
+        changes = Changes.between(stored, self._versions(loads), self.gathered.rows, sharing_lines)
+        changed = accounts(self.steps, loads, changes)
+        if not feed.is_tracked:
+            self._check_is_not_late(changes)
+            changed |= _less_rows(self.others, changes.taken.height, self.arrived[-1])
+        heirs = changes.placed.join(stored, on=[REF, OWNER], how="anti")[OWNER].unique()
+        return Settlement(
+            feed.name,
+            feed.memory,
+            self._reparted() | {load_id: load for load_id, load in changed.items() if load_id not in self._gone_ids},
+            changes,
+            notes(self.steps, changes, self.comparer.columns) if feed.is_tracked else {},
+            list({load.id: load for load in (*self._moved(), *(loads[heir] for heir in heirs if heir))}.values()),
+        )
+
+    @property
+    def _gone_ids(self) -> set[int]:
+        return {load.id for load in self._gone}
+
+    @property
+    def _later(self) -> list[Load]:
+        return [other for other in self.others if any(_is_after(other, load) for load in self.arrived)]
+
+    def _staying(self, loads: Sequence[Load]) -> list[Load]:
+        gone = self._gone_ids
+        return [load for load in loads if load.id not in gone]
+
+    def _to_play(self) -> list[Load]:
+        if not self.feed.is_tracked:
+            return []
+        played = kinship.entangled([*self.arrived, *self._gone], self.others, self.policy)
+        if not self._is_redo:
+            return played
+        cut_off = [load.order for load in self.others if not load.restorable]  # what they had replaced is gone
+        redone = [load for load in self.others if not cut_off or load.order > max(cut_off)]
+        return list({load.id: load for load in (*redone, *played)}.values())
+
+    def _versions(self, loads: Mapping[int, Load]) -> pl.DataFrame:
+        """Of all the fetched rows and those that have come, once the deliveries are played."""
+        stored, again = self.gathered.stored, [*(load.id for load in self.played), *self._gone_ids]
+        delivered = [Delivered(load, self.gathered.arrived[load.id]) for load in self.arrived]
+        delivered += [Delivered(load, self._rows_of(load)) for load in self.played]
+        before = stored.filter(~pl.col(OWNER).is_in(again)).drop(ENDED_BY)
+        chains = {load.id: load.facts.chain or load.id for load in loads.values() if load.id not in again}
+        loads = {load_id: load for load_id, load in loads.items() if load_id not in self._gone_ids}
+        versions = []
+        for partition, own in groupby(sorted(delivered, key=_partition), key=_partition):
+            is_other = pl.col(OWNER).is_in([load.id for load in loads.values() if load.partition != partition])
+            timeline = Timeline(self.comparer, loads, before.filter(~is_other), chains)
+            self.steps += timeline.play(list(own))
+            versions.append(timeline.versions)
+            before = before.filter(is_other)
+        return pl.concat([*versions, before.with_columns(pl.lit(0).alias(ENDED_BY)).cast(VERSIONS)])
+
+    def _rows_of(self, load: Load) -> pl.DataFrame:
+        """Those that it wrote, and those that it repeated."""
+        stored = self.gathered.stored
+        written = stored.filter(pl.col(OWNER) == load.id)[PLACES.names()]
+        note = self.feed.session.ledger.repeats(load) if load.facts.counts.unchanged else ""
+        if not note:
+            return written
+        repeated = repeats.found(note, stored, self.gathered.rows, load.facts.columns or self.comparer.columns)
+        if repeated[REF].has_nulls() and not (self._gone and self.arrived):  # force mends a table changed by hand
+            raise _needs_rows(load)
+        owner = pl.lit(load.id, pl.Int64).alias(OWNER)
+        repeated = repeated.drop_nulls(REF).select(REF, owner, pl.col(repeats.OWN_LINE).alias(AT_LINE))
+        return pl.concat([written, repeated]).sort(AT_LINE, maintain_order=True)
+
+    def _shares_lines(self, load: Load) -> bool:
+        return load.facts.shares_lines or (load.is_of_format_1 and self.feed.table.has(SHEET))
+
+    def _reparted(self) -> dict[int, Load]:
+        return {load.id: load for load in self._moved()}
+
+    def _moved(self) -> list[Load]:
+        """Into another partition."""
+        if self.policy.partitions == self.feed.memory.policy.partitions:
+            return []
+        before = {load.id: load.facts.partition for load in self.feed.all_loads}
+        return [load for load in self.others if load.facts.partition != before.get(load.id)]
+
+    def _check_way_back(self, loads: Sequence[Load]) -> None:
+        is_only_reread = bool(self.arrived) and not self.played
+        for load in loads:
+            if not load.restorable and not is_only_reread:
+                raise _needs_rows(load)
+
+    def _check_is_not_late(self, changes: Changes) -> None:
+        if changes.taken.height and self._later:
+            raise Held(
+                "A newer file is loaded, and the table has no _load_id column to tell whose rows this one would "
+                "replace. If this file is the one that counts, deliver it again, with no earlier date in its name."
+            )
+
+
+def _partition(delivered: Delivered) -> tuple[str, ...]:
+    return delivered.load.partition
+
+
+def _is_after(other: Load, load: Load) -> bool:
+    return other.order > load.order and other.partition == load.partition and not kinship.may_be_parts(other, load)
+
+
+def _less_rows(loads: Sequence[Load], count: int, winner: Load) -> dict[int, Load]:
+    """The table does not say whose rows have gone, so they count as the oldest loads'."""
+    losses = Counter[int]()
+    for load in kinship.in_order(loads):
+        losses[load.id] = min(load.rows_live, count - losses.total())
+    return {load.id: load.with_more_rows(-losses[load.id], winner.id) for load in loads if losses[load.id]}
+
+
+def _needs_rows(load: Load) -> Held:
+    return Held(
+        f"That needs rows of the time of load {load.id}, {load.delivery.path!r}, which are no longer kept. "
+        f"`dropload rebuild {load.delivery.feed}` reads the files again.",
+        question=Question("The file is too late for the history that is kept.", (GIVE_UP,)),
+    )

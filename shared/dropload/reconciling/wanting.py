@@ -1,0 +1,141 @@
+"""Which stored rows a comparison needs. Their number follows the deliveries' size, and not the table's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import polars as pl
+
+from dropload.conclusions import Policy
+from dropload.loads import Load
+from dropload.reconciling.feed import Feed, Gathered
+from dropload.tables.fetching import Days, Wanted, has_rows_like
+from dropload.timeline import kinship
+from dropload.timeline.roles import is_unique
+from dropload.timeline.rows import REF
+
+_ROWS_FETCHED_WHOLE = 3000  # of the nearest deliveries; of others, only those with the same keys
+_DELIVERIES_SEARCHED = 20
+_LARGE = 20_000  # rows, from where on a sample of keys is looked up first
+_MOST_PROBE_COLUMNS = 3
+
+
+def wanted_for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]) -> Wanted:
+    """The rows of the loads that are played, and those that they may repeat or replace."""
+    stored = {load.id for load in played if load.id not in own.arrived}
+    timeline = feed.session.ledger.timeline(feed.name, feed.table.name)
+    is_the_whole_table = policy.is_pinned and not policy.partitions
+    owners = None if is_the_whole_table else timeline.ids_in(played if policy.acts_like(feed.memory.policy) else None)
+    if policy.mode == "upsert" and not stored:
+        keys = own.rows.values(pl.concat(own.arrived.values()).select(REF), policy.key or ()).drop(REF).unique()
+        return Wanted(of_loads=_overwritten(played, others), with_keys=keys, with_keys_of=owners)
+    if policy.mode in ("snapshot", "upsert"):
+        return Wanted(everything=owners is None, of_owners=owners, ended_by=stored)
+    wanted = Wanted(of_loads=stored | _overwritten(played, others), ended_by=stored)
+    for load in played:
+        _add_rivals(wanted, load, [other for other in others if other.partition == load.partition], policy)
+    undated = [other for other in others if any(_may_repeat_undated(load, other, policy) for load in played)]
+    if stored:
+        wanted.of_loads |= {other.id for other in undated}
+    else:
+        _add_nearest(wanted, feed, policy, own, played, undated)
+    return wanted
+
+
+def wanted_for_evidence(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]) -> Wanted:
+    """Those of the same days and periods, and of the nearest deliveries."""
+    wanted = Wanted(of_loads=_overwritten(loads, others))
+    for load in loads:
+        _add_rivals(wanted, load, others, policy)
+    _add_nearest(wanted, feed, policy, own, loads, others)
+    return wanted
+
+
+def is_apart(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]) -> bool:
+    """Whether a large delivery has no day, no period and none of a sample of keys in common with the others."""
+    (load, *more), places = loads, own.arrived[loads[0].id]
+    if more or (others and places.height <= _LARGE):
+        return False
+    exact = Wanted(of_loads=_overwritten(loads, others))
+    _add_rivals(exact, load, others, policy)
+    if exact.of_loads or exact.on_days_of:
+        return False
+    spread = places.gather_every(places.height // _LARGE + 1)
+    nearest = {other.id for other in _nearest(load, others)}
+    probe = Wanted(with_keys=_probe(feed, policy, own, load, spread) if nearest else None, with_keys_of=nearest)
+    return not has_rows_like(feed.session, feed.table, feed.types, probe)
+
+
+def covers(had: Wanted, needed: Wanted) -> bool:
+    """Whether the rows that were fetched will do."""
+    if needed.everything or needed.of_owners is not None or needed.ended_by or not needed.of_loads <= had.of_loads:
+        return False
+    has_the_days = needed.on_days == had.on_days and needed.on_days_of <= had.on_days_of | had.of_loads
+    by_keys = needed.with_keys_of if needed.with_keys is not None else set()
+    has_the_keys = isinstance(by_keys, set) and by_keys <= had.of_loads
+    return has_the_keys and (has_the_days or not needed.on_days_of)
+
+
+def _overwritten(loads: Sequence[Load], others: Sequence[Load]) -> set[int]:
+    addresses = {load.delivery.address for load in loads if load.facts.replaces_its_path}
+    return {other.id for other in others if other.delivery.address in addresses and other.rows_live}
+
+
+def _add_rivals(wanted: Wanted, load: Load, others: Sequence[Load], policy: Policy) -> None:
+    span = kinship.span_of(load, policy)
+    for other in others:
+        if kinship.is_same_period(load, other, policy) or kinship.is_same_period(other, load, policy):
+            wanted.of_loads.add(other.id)
+        elif span and (kinship.share_days(load, other, policy) or _has_only_pending_rows(other, policy)):
+            wanted.on_days_of.add(other.id)
+    if span and policy.date_column:
+        days = wanted.on_days or Days(policy.date_column, *span)
+        wanted.on_days = Days(policy.date_column, min(days.first, span[0]), max(days.last, span[1]))
+
+
+def _has_only_pending_rows(load: Load, policy: Policy) -> bool:
+    return policy.mode == "window" and kinship.span_of(load, policy) is None
+
+
+def _may_repeat_undated(load: Load, other: Load, policy: Policy) -> bool:
+    is_dated = kinship.span_of(load, policy) is not None and kinship.span_of(other, policy) is not None
+    return not is_dated and kinship.bear_on_each_other(load, other, policy)
+
+
+def _add_nearest(
+    wanted: Wanted, feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]
+) -> None:
+    arrived = [load for load in loads if load.id in own.arrived]
+    if not arrived:
+        return
+    load, rows = arrived[-1], sum(own.arrived[load.id].height for load in arrived)
+    room, by_keys = max(_ROWS_FETCHED_WHOLE, 2 * rows), set()
+    for other in _nearest(load, others):
+        room -= other.rows_live
+        if room >= 0:
+            wanted.of_loads.add(other.id)
+        elif other.id not in wanted.of_loads:
+            by_keys.add(other.id)
+    if by_keys:
+        places = pl.concat(own.arrived[load.id] for load in arrived)
+        wanted.with_keys, wanted.with_keys_of = _probe(feed, policy, own, load, places), by_keys
+
+
+def _nearest(load: Load, others: Sequence[Load]) -> list[Load]:
+    def distance(other: Load) -> tuple[object, ...]:
+        moment: datetime = other.rank.moment
+        return abs(moment - load.rank.moment), abs(other.id - load.id)
+
+    return sorted((other for other in others if other.rows_live), key=distance)[:_DELIVERIES_SEARCHED]
+
+
+def _probe(feed: Feed, policy: Policy, own: Gathered, load: Load, places: pl.DataFrame) -> pl.DataFrame | None:
+    """Their keys, or else their values in the columns that vary most."""
+    comparer = feed.comparer(own.rows, policy)
+    usable = [name for name in comparer.columns_of(load) if feed.table.compares(name, feed.types[name])]
+    sample, key = own.rows.sample(places, usable), comparer.key_for(load, places)
+    if not key or not set(key) <= set(usable) or not is_unique(sample, key):
+        filled = [name for name in usable if not sample[name].has_nulls()] or usable
+        key = tuple(sorted(filled, key=lambda name: -sample[name].n_unique())[:_MOST_PROBE_COLUMNS])
+    return own.rows.values(places.select(REF), key).drop(REF).unique() if key else None

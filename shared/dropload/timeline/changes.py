@@ -1,0 +1,86 @@
+"""From the versions that a table has to those that it should have: what to write, and what that means for each load."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from dropload.loads import Counts, Load
+from dropload.timeline import repeats
+from dropload.timeline.playing import REPEATER, Step
+from dropload.timeline.rows import ENDED_BY, OWNER, REF, Rows
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Each frame has versions of rows. A stored row that is not among those taken is not touched."""
+
+    rows: Rows
+    stored: pl.DataFrame  # all that were fetched
+    taken: pl.DataFrame  # out of the table, or from aside
+    placed: pl.DataFrame  # what becomes of those: none, one or more versions for each
+    added: pl.DataFrame  # from the files that have come
+    sharing_lines: Collection[int] = ()  # the loads whose lines do not tell their rows apart
+
+    @classmethod
+    def between(cls, stored: pl.DataFrame, wanted: pl.DataFrame, rows: Rows, sharing_lines: Collection[int]) -> Changes:
+        is_stored = pl.col(REF) >= (stored[REF][0] if stored.height else 2**62)  # their refs come last
+        kept, on = wanted.filter(is_stored), [REF, OWNER, ENDED_BY]
+        differing = pl.concat([stored.join(kept, on, how="anti")[REF], kept.join(stored, on, how="anti")[REF]])
+        is_touched = pl.col(REF).is_in(differing.implode())
+        return cls(rows, stored, stored.filter(is_touched), kept.filter(is_touched), wanted.filter(~is_stored), sharing_lines)
+
+    @property
+    def gains(self) -> Counter[int]:
+        """How many more rows each load has in the table."""
+        gains = _live(self.placed) + _live(self.added)
+        gains.subtract(_live(self.taken))
+        return gains
+
+    @property
+    def rows_leaving(self) -> int:
+        """The table's rows that are in it no longer."""
+        return max(0, _live(self.taken).total() - _live(self.placed).total())
+
+
+def accounts(steps: Sequence[Step], loads: Mapping[int, Load], changes: Changes) -> dict[int, Load]:
+    """The loads that have changed, as they now stand."""
+    changed = {load.id: _with_its_effect(load, step) for step in steps for load in step.loads}
+    ended = pl.concat([changes.placed, changes.added]).filter(pl.col(ENDED_BY) != 0)
+    last_enders = dict(ended.group_by(OWNER).agg(pl.col(ENDED_BY).max()).rows())
+    gains = changes.gains
+    for load_id in {*changed, *(owner for owner, gain in gains.items() if gain and owner in loads)}:
+        changed[load_id] = changed.get(load_id, loads[load_id]).with_more_rows(gains[load_id], last_enders.get(load_id))
+    return changed
+
+
+def notes(steps: Sequence[Step], changes: Changes, columns: Sequence[str]) -> dict[int, str]:
+    """For each load, its note of the rows that it repeats."""
+    noted = {}
+    for step in steps:
+        for load in step.loads:
+            own = step.repeated.filter(pl.col(REPEATER) == load.id)
+            noted[load.id] = repeats.noted(own, changes.rows, load.facts.columns or columns, changes.sharing_lines)
+    return noted
+
+
+def _with_its_effect(load: Load, step: Step) -> Load:
+    """What a step has removed counts for the last of its parts."""
+    is_last = load is step.loads[-1]
+    written, changed = ((frame[OWNER] == load.id).sum() for frame in (step.written, step.changed))
+    counts = Counts(
+        new=int(written - changed),
+        changed=int(changed),
+        removed=step.absent.height if is_last else 0,
+        unchanged=int((step.repeated[REPEATER] == load.id).sum()),
+        parts_missing=step.parts_missing,
+    )
+    known = load.knowing(counts=counts, chain=step.chain, parts=len(step.loads), is_version=step.is_version, churn=step.churn)
+    return replace(known, rows_replaced=step.ended.height if is_last else 0)
+
+
+def _live(versions: pl.DataFrame) -> Counter[int]:
+    return Counter(dict(versions.filter(pl.col(ENDED_BY) == 0)[OWNER].value_counts().rows()))
