@@ -43,7 +43,7 @@ class Database:
             version = self._version(connection)
             if NO_LEDGER < version < FORMAT_VERSION:  # and rolled back: the app may still run the earlier release
                 self._migrate(connection)
-            yield Session(connection, self.backend, Ledger(connection, self.backend, exists=version != NO_LEDGER))
+            yield Session(connection, self.backend, Ledger(connection, exists=version != NO_LEDGER))
 
     @contextmanager
     def transaction(self, table: str) -> Iterator[Session]:
@@ -53,7 +53,7 @@ class Database:
                 self._migrate(connection)
                 connection.commit()
             self.backend.lock(connection, table)
-            yield Session(connection, self.backend, Ledger(connection, self.backend, exists=True))
+            yield Session(connection, self.backend, Ledger(connection, exists=True))
             self._commit(connection, table)
 
     def upgrade(self) -> None:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import date, datetime
-
-from dropload.spelling.dates import days_in
+from datetime import datetime
 
 
 @dataclass(frozen=True)
@@ -19,9 +17,3 @@ class Delivery:
     recorded: datetime  # when dropload first saw it
     sha256: str | None = None
     id: int = 0  # that of its main load; 0 until the ledger has it
-
-
-def date_in(name: str) -> date | None:
-    """The last date in a path that can be read in only one way."""
-    days = [found["fixed"] for found in days_in(name) if "fixed" in found]
-    return days[-1] if days else None

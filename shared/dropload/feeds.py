@@ -57,7 +57,7 @@ class ColumnSettings(_Strict):
         origins = [self.from_path, self.from_title, self.position or self.header or self.header_pattern]
         if (self.from_path or self.from_title) and (not self.name or sum(map(bool, origins)) > 1):
             raise ValueError("from_path or from_title takes a name, and no other key that says where the column is")
-        if self.name in ("_load_id", "_line", "_sheet"):
+        if self.name in ("_load_id", "_line", "_date", "_sheet"):
             raise ValueError(f"{self.name} is one of dropload's own columns")
         return self
 

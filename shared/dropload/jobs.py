@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from dropload.delivery import Delivery, date_in
+from dropload.delivery import Delivery
 from dropload.feeds import Feeds, Settings
 from dropload.formats.content import Content
+from dropload.labels import label_of
 from dropload.loads import Entry, Facts, Load
 from dropload.parts.expectations import Expected
 
@@ -63,6 +64,6 @@ class Job:
             self.table,
             id=delivery.id,
             digest=delivery.sha256,
-            dated=date_in(delivery.path),
+            dated=label_of(delivery.path).dated,
             facts=Facts(run=self.wish.run, is_accepted=self.wish.accept),
         )

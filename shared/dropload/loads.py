@@ -2,27 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Any, Literal
 
 from dropload.delivery import Delivery
 from dropload.errors import Held
+from dropload.labels import Label, label_of
+from dropload.measures import Measures
 from dropload.memory import Habit, Lesson
 from dropload.profile import Drift
 from dropload.questions import Question
 
 Status = Literal["loaded", "duplicate", "held", "failed", "replaced", "undone", "superseded"]
 UNSETTLED: tuple[Status, ...] = ("held", "failed")
+TEACHABLE = ("date_order", "decimal_mark")  # a later file can settle what is held for these
 
 # A delivery has the first of these that one of its loads has.
 _PRECEDENCE: tuple[Status, ...] = ("held", "failed", "loaded", "undone", "replaced", "duplicate", "superseded")
 _MOST_MESSAGES = 10
-_GOES_WITH_THE_ROWS = (
-    *("rows_loaded", "rows_live", "rows_replaced", "restorable"),
-    *("periods", "earliest", "latest", "facts"),
-)
+
+
+@dataclass(frozen=True)
+class Rank:
+    moment: datetime  # the file's date, or else when it landed
+    version: int
+    landed: datetime
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a load's rows were to the table, at its place among the feed's deliveries."""
+
+    new: int = 0
+    changed: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    parts_missing: int = 0  # of its date, without which it removes nothing
+
+    def __str__(self) -> str:
+        counts = {"new": self.new, "changed": self.changed, "removed": self.removed, "unchanged": self.unchanged}
+        return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count or name == "new")
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,32 @@ class Facts:
     question: Question | None = None  # if it is held
     is_accepted: bool = False  # by a person, although it failed a check
     assumed: frozenset[Lesson] = frozenset()  # the spellings that it was read by, with no proof
+
+    # What it is
+    label: Label | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)  # the columns that have one value in all its rows
+    columns: tuple[str, ...] = ()  # that it fills
+    rows: int = 0
+    spans: Mapping[str, tuple[date, date]] = field(default_factory=dict)  # of its columns of dates
+    measures: Measures | None = None
+    shares_lines: bool = False  # two of its rows may have one line number
+    is_aside: bool = False  # a small table beside its file's main one
+
+    # Its place in the timeline, and what the settings said when it came
+    rank: Rank | None = None  # None if it has no place there
+    partition: Mapping[str, str] = field(default_factory=dict)  # by column
+    adds_up: bool = False  # its rows load whatever is there
+    replaces_its_path: bool = False
+    must_replace: bool = False  # the earlier versions of its period, as it did before it was read again
+
+    # What it did there
+    counts: Counts = Counts()
+    is_version: bool = False
+    chain: int = 0  # the first load that it shares rows with, directly or through others
+    parts: int = 1  # of its date, with itself
+    churn: float | None = None  # the share of rows that it removed, if absence from it counts
+    has_changed_policy: bool = False
+    is_only_history: bool = False  # a snapshot that came after a newer one
 
     @property
     def has_taught_a_spelling(self) -> bool:
@@ -56,7 +104,7 @@ class Load:
     part: str | None = None  # what the file calls the table
     member: str | None = None  # of an archive
     digest: str | None = None  # the hash of the member's bytes, or else of the file's
-    dated: date | None = None  # by the member's name or the file's path
+    dated: date | None = None  # as its title or its path says
     periods: tuple[str, ...] = ()  # in its headers
     earliest: date | None = None  # of its rows' dates
     latest: date | None = None
@@ -68,13 +116,59 @@ class Load:
     drift: tuple[Drift, ...] = ()
     facts: Facts = Facts()
 
-    def loaded(self, rows: int, rejected: int, replaced: int, message: str) -> Load:
-        counted = replace(self, rows_loaded=rows, rows_live=rows, rows_rejected=rejected, rows_replaced=replaced)
-        return counted._now("loaded", message)
+    @cached_property
+    def label(self) -> Label:
+        return self.facts.label or label_of(self.delivery.path, self.member)
+
+    @cached_property
+    def rank(self) -> Rank:
+        landed = self.delivery.modified
+        return self.facts.rank or Rank(datetime.combine(self.dated, time()) if self.dated else landed, 0, landed)
+
+    @cached_property
+    def order(self) -> tuple[datetime, date, int, datetime, int]:
+        return self.rank.moment, self.dated or date.min, self.rank.version, self.rank.landed, self.id
+
+    @cached_property
+    def partition(self) -> tuple[str, ...]:
+        return tuple(value.casefold() for _, value in sorted(self.facts.partition.items()))
+
+    @property
+    def is_of_format_1(self) -> bool:
+        return not self.facts.run
+
+    @property
+    def takes_part(self) -> bool:
+        """Whether its table depends on it. A mere copy of a file does not, but a day with no change does."""
+        return self.status in ("loaded", "replaced") or (self.status == "duplicate" and self.facts.rank is not None)
+
+    @property
+    def has_to_replace(self) -> bool:
+        return self.facts.must_replace or (self.is_of_format_1 and self.rows_replaced > 0)
+
+    def knowing(self, **facts: Any) -> Load:
+        return replace(self, facts=replace(self.facts, **facts))
+
+    def all_new(self) -> Load:
+        return self.knowing(counts=Counts(new=self.facts.rows), chain=self.id).with_more_rows(self.facts.rows, None)
+
+    def with_more_rows(self, gain: int, replacer: int | None) -> Load:
+        """Its status follows from its counts, and from the rows that it now has in the table."""
+        counts, live = self.facts.counts, max(0, self.rows_live + gain)
+        has_written = bool(counts.new or counts.changed or self.rows_live or self.status == "replaced")
+        if counts.unchanged and not (counts.new or counts.changed or self.rows_replaced):
+            status: Status = "duplicate"
+            message = "Its rows are loaded already."
+        elif not live and has_written:
+            status, message = "replaced", f"Replaced by load {replacer}." if replacer else "Replaced."
+        else:
+            status, message = "loaded", "Its rows count again."
+        rows = 0 if status == "duplicate" else self.facts.rows or self.rows_loaded
+        counted = replace(self, rows_live=live, rows_loaded=rows if status != self.status else self.rows_loaded)
+        return counted if status == self.status else counted._now(status, message)
 
     def duplicate_of(self, twin: Load) -> Load:
-        same = "bytes" if self.member or self.digest == self.delivery.sha256 else "rows"
-        return self._now("duplicate", f"The same {same} as load {twin.id}, {twin.delivery.path!r}.")
+        return self._now("duplicate", f"The same bytes as load {twin.id}, {twin.delivery.path!r}.")
 
     def held(self, held: Held, rejected: int) -> Load:
         facts = replace(self.facts, question=held.question)
@@ -96,24 +190,12 @@ class Load:
     def touched(self, version: str) -> Load:
         return replace(self, delivery=replace(self.delivery, version=version))
 
-    def less_rows(self, count: int) -> Load:
-        return replace(self, rows_live=max(0, self.rows_live - count))
-
-    def replaced_by(self, winner: Load) -> Load:
-        return replace(self, rows_live=0)._now("replaced", f"Replaced by load {winner.id}.")
+    def read_again(self) -> Load:
+        return replace(self, rows_live=0).superseded("A later load took its place.")
 
     def without_way_back(self) -> Load:
         """The rows that it had replaced are gone for good."""
         return replace(self, restorable=not self.rows_replaced)
-
-    def restored(self, count: int, undone: Load) -> Load:
-        refilled = replace(self, rows_live=self.rows_live + count)
-        return refilled._now("loaded", f"Restored when load {undone.id} was undone.")
-
-    def heir_of(self, undone: Load) -> Load:
-        """It was a duplicate of that load, and now has its rows."""
-        taken = {name: getattr(undone, name) for name in _GOES_WITH_THE_ROWS}
-        return replace(self, **taken)._now("loaded", f"Took over the same rows when load {undone.id} was undone.")
 
     def undone(self) -> Load:
         return replace(self, rows_live=0)._now("undone", "Undone.")

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from dropload.column_types import ColumnType
+from dropload.conclusions import Policy
 from dropload.recipe import Recipe
 
 
@@ -37,6 +38,7 @@ class KnownColumn(BaseModel):
     header: str | None = None  # the latest
     is_period: bool = False
     is_code: bool = False  # text that is all digits
+    is_stated: bool = False  # it comes from the path or a title, and not from the rows
     is_own: bool = True  # dropload made it, so dropload may widen it
 
 
@@ -50,7 +52,9 @@ class Memory(BaseModel):
     owns_table: bool = True
     columns: dict[str, KnownColumn] = {}
     layout: tuple[str, ...] = ()  # the columns of the latest file, in its order
-    fingerprint: tuple[str, ...] = ()  # the columns by which rows are compared
+    has_sheets: bool = False  # a file has had several for this table
+    is_of_format_1: bool = False  # release 1.0.0 began its table
+    policy: Policy = Policy()
     stems: tuple[str, ...] = ()  # of its files' names
     names: tuple[str, ...] = ()  # that its files have called the table
     recipe: Recipe = Recipe()

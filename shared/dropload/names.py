@@ -101,6 +101,13 @@ def default_feed(path: str) -> str:
     return feed_with_keys("/".join([*(folder for folder in folders if not key_folder(folder)), name]))
 
 
+def folder_words(path: str) -> list[str]:
+    """Those that would name its feed."""
+    folder, _, _ = path.rpartition("/")
+    name = default_feed(f"{folder}/.") if folder else ""
+    return name.split("_") if name and name != default_feed(".") else []
+
+
 def feed_with_keys(path: str) -> str:
     """The default feed as release 1.0.0 named it, when `store=88` was a folder like any other."""
     folders = [

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dropload.loads import Entry
+from dropload.loads import Entry, Load
 
 log = logging.getLogger("dropload")
 log.addHandler(logging.NullHandler())
@@ -38,19 +39,23 @@ class Outcome:
     setting: str | None = None  # that settles a held file
     drift: int = 0
     tables: tuple[TableOutcome, ...] = ()
+    rows_new: int = 0
+    rows_changed: int = 0
+    rows_removed: int = 0
+    rows_unchanged: int = 0
 
     @classmethod
     def of(cls, entry: Entry) -> Outcome:
         main, loads = entry.main, entry.loads
         tables = [
-            TableOutcome(load.table_name, _told(load.status), load.rows_loaded, load.rows_rejected, load.id)
+            TableOutcome(load.table_name, _told([load]), load.rows_loaded, load.rows_rejected, load.id)
             for load in loads
         ]
         return cls(
             path=entry.delivery.path,
             feed=entry.delivery.feed,
             table=main.table_name,
-            status=_told(entry.status),
+            status=_told(loads),
             rows_loaded=sum(load.rows_loaded for load in loads),
             rows_rejected=sum(load.rows_rejected for load in loads),
             message=entry.message,
@@ -58,13 +63,17 @@ class Outcome:
             setting=main.setting,
             drift=sum(len(load.drift) for load in loads),
             tables=tuple(tables),
+            rows_new=sum(load.facts.counts.new for load in loads),
+            rows_changed=sum(load.facts.counts.changed for load in loads),
+            rows_removed=sum(load.facts.counts.removed for load in loads),
+            rows_unchanged=sum(load.facts.counts.unchanged for load in loads),
         )
 
     @classmethod
     def of_seen(cls, entry: Entry) -> Outcome:
         """For a version that the ledger has already."""
         main, status, message = entry.main, "ignored", entry.message
-        if entry.status == "loaded":
+        if entry.status in ("loaded", "replaced"):
             status, message = "duplicate", f"Loaded already, as load {main.id}."
         elif entry.status == "duplicate":
             status = "duplicate"
@@ -80,7 +89,10 @@ class Outcome:
         return self.status in ("held", "failed")
 
 
-def _told(status: str) -> str:
+def _told(loads: Sequence[Load]) -> str:
+    if all(load.facts.is_only_history for load in loads):
+        return "ignored"
+    status = Entry(loads).status
     return {"superseded": "ignored", "replaced": "loaded"}.get(status, status)
 
 

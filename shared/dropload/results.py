@@ -13,7 +13,6 @@ from dropload.profile import Profile, Source, TableProfile
 class TableResult:
     load: Load
     findings: TableProfile = field(default_factory=TableProfile)
-    probes: Sequence[int] = ()  # hashes of some of its rows, by which a correction is known
     statements: Sequence[str] = ()  # the SQL, for people to read
 
     @property

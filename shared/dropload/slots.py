@@ -9,10 +9,11 @@ from typing import Literal
 
 from dropload.column_types import ColumnType
 
-LOAD_ID = "_load_id"
+LOAD_ID, LINE_NUMBER, FILES_DATE = "_load_id", "_line", "_date"
 OWN_TYPES: dict[str, ColumnType] = {
     LOAD_ID: ColumnType("integer"),
-    "_line": ColumnType("integer"),
+    LINE_NUMBER: ColumnType("integer"),
+    FILES_DATE: ColumnType("date"),
     "_sheet": ColumnType("text", length=256),
 }
 

@@ -65,8 +65,20 @@ class Backend(Protocol):
     def unique_keys(self, connection: sa.Connection, table: sa.Table) -> list[list[str]]:
         """The columns of each key or index that no two of the table's rows may share."""
 
-    def cluster(self, connection: sa.Connection, table: sa.Table, column: str) -> list[str]:
-        """The statements that keep a new table's rows together by this column."""
+    def compares(self, sql_type: SqlType) -> bool:
+        """Whether values of this type can be read, and tested for being equal."""
+
+    def cluster(self, connection: sa.Connection, table: sa.Table, columns: Sequence[str]) -> list[str]:
+        """The statements by which a new table's rows are found by these columns."""
+
+    def has_index(self, connection: sa.Connection, table: sa.Table, name: str) -> bool: ...
+
+    def definition(self, connection: sa.Connection, view: sa.Table) -> str | None:
+        """A view's SQL. Empty if something else has that name, and None if nothing does."""
+
+    def may_create_views(self, connection: sa.Connection) -> bool: ...
+
+    def day_of(self, moment: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]: ...
 
     def create_temporary(self, connection: sa.Connection, name: str, columns: Mapping[str, SqlType]) -> sa.Table:
         """A table that only this connection sees. Making it changes nothing in the database, and blocks no one."""

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
@@ -93,8 +94,25 @@ class Sqlite:
         )
         return grouped_names(connection.exec_driver_sql(indexed, (table.name,)))
 
-    def cluster(self, connection: sa.Connection, table: sa.Table, column: str) -> list[str]:
-        return []  # rows lie in the order in which they came
+    def compares(self, sql_type: SqlType) -> bool:
+        return True
+
+    def cluster(self, connection: sa.Connection, table: sa.Table, columns: Sequence[str]) -> list[str]:
+        name = quote(connection, f"dropload_by_load_{table.name}")
+        return [f"CREATE INDEX {name} ON {quote_table(connection, table)} ({quote(connection, columns[0])})"]
+
+    def has_index(self, connection: sa.Connection, table: sa.Table, name: str) -> bool:
+        return self.definition(connection, sa.Table(name, sa.MetaData())) is not None
+
+    def definition(self, connection: sa.Connection, view: sa.Table) -> str | None:
+        found = "SELECT CASE type WHEN 'view' THEN sql ELSE '' END FROM sqlite_master WHERE name = ? COLLATE NOCASE"
+        return connection.exec_driver_sql(found, (view.name,)).scalar()
+
+    def may_create_views(self, connection: sa.Connection) -> bool:
+        return True
+
+    def day_of(self, moment: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+        return sa.func.date(moment)
 
     def create_temporary(self, connection: sa.Connection, name: str, columns: Mapping[str, SqlType]) -> sa.Table:
         table = sa.Table(name, sa.MetaData(), *new_columns(columns), prefixes=["TEMPORARY"])

@@ -22,6 +22,7 @@ from dropload.backends.tsql_capacity import tsql_capacity
 from dropload.backends.tsql_writers import Writer
 from dropload.column_types import ColumnType
 from dropload.errors import Failure, Held, Transient
+from dropload.names import OWN_PREFIX
 from dropload.slots import Slot
 
 _ACCESS_TOKEN = 1256  # SQL_COPT_SS_ACCESS_TOKEN
@@ -29,6 +30,7 @@ _LOCK_WAIT_MS = 20 * 60 * 1000
 _TEXT_LENGTHS = (64, 256, 1024, 4000)  # widening nvarchar(n) is free, and to max it rewrites the table
 _TRANSIENT_CODES = {615, 926, 1205, 1222, 4060, 4221, 10928, 10929, 40197, 40501, 40613, 49918, 49919, 49920}
 _TRANSIENT_STATES = ("08", "HYT", "40001", "40003")
+_INCOMPARABLE = ("NullType", "XML", "TEXT", "NTEXT", "IMAGE", "SQL_VARIANT")
 _DATA_CODES = {511, 1701}  # a row, or a table's least row, passes 8,060 bytes
 _TYPES: dict[str, SqlType] = {
     "integer": sa.BIGINT(),
@@ -118,8 +120,33 @@ class TSql:
         )
         return grouped_names(connection.exec_driver_sql(indexed, (quote_table(connection, table),)))
 
-    def cluster(self, connection: sa.Connection, table: sa.Table, column: str) -> list[str]:
-        return [f"CREATE CLUSTERED INDEX by_load ON {quote_table(connection, table)} ({quote(connection, column)})"]
+    def compares(self, sql_type: SqlType) -> bool:
+        return type(sql_type).__name__ not in _INCOMPARABLE
+
+    def cluster(self, connection: sa.Connection, table: sa.Table, columns: Sequence[str]) -> list[str]:
+        names = ", ".join(quote(connection, column) for column in columns)
+        return [f"CREATE CLUSTERED INDEX by_load ON {quote_table(connection, table)} ({names})"]
+
+    def has_index(self, connection: sa.Connection, table: sa.Table, name: str) -> bool:
+        names = connection.exec_driver_sql(
+            "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID(?)", (quote_table(connection, table),)
+        )
+        return any((found or "").casefold().startswith(OWN_PREFIX + "ix_") for found in names.scalars().all())
+
+    def definition(self, connection: sa.Connection, view: sa.Table) -> str | None:
+        name = quote_table(connection, view)
+        object_id = connection.exec_driver_sql("SELECT OBJECT_ID(?)", (name,)).scalar()
+        if object_id is None:
+            return None
+        return connection.exec_driver_sql("SELECT OBJECT_DEFINITION(?)", (object_id,)).scalar() or ""
+
+    def may_create_views(self, connection: sa.Connection) -> bool:
+        return (
+            connection.exec_driver_sql("SELECT HAS_PERMS_BY_NAME(DB_NAME(), 'DATABASE', 'CREATE VIEW')").scalar() != 0
+        )
+
+    def day_of(self, moment: sa.ColumnElement[Any]) -> sa.ColumnElement[Any]:
+        return sa.cast(moment, mssql.DATE())
 
     def create_temporary(self, connection: sa.Connection, name: str, columns: Mapping[str, SqlType]) -> sa.Table:
         """Text would otherwise get tempdb's collation, and could not be compared with the database's."""

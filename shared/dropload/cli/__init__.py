@@ -170,7 +170,7 @@ def undo(load_id: int, yes: bool, **where: Any) -> None:
 
     places = _places(**where).wake()
     foreseen = undoing.foresee(places, load_id)
-    click.echo(printable(" ".join(filter(None, (foreseen.summary, foreseen.warning)))))
+    click.echo(printable(foreseen.summary))
     if yes or click.confirm("Go on?", abort=True):
         undoing.undo(places, foreseen)
         click.echo(f"Load {load_id} is undone.")

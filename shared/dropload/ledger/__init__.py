@@ -14,11 +14,12 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from dropload.backends import Backend
+from dropload.backends import as_literals
 from dropload.column_types import ColumnType
 from dropload.delivery import Delivery
 from dropload.ledger.columns import DELIVERY_ID, SELECT_LOADS, address_key, load_of, values_of
-from dropload.ledger.schema import feeds, loads, samples
+from dropload.ledger.schema import feeds, loads
+from dropload.ledger.timeline import LedgerTimeline
 from dropload.loads import UNSETTLED, Entry, Load
 from dropload.memory import Memory
 
@@ -29,24 +30,15 @@ _IS_AT_ADDRESS = loads.c.address_key == sa.bindparam("key")
 _IN_ORDER = SELECT_LOADS.order_by(loads.c.id)
 _LAST_DELIVERY = sa.select(sa.func.max(DELIVERY_ID)).where(_IS_AT_ADDRESS).correlate(None).scalar_subquery()
 _LATEST = _IN_ORDER.where(_IS_AT_ADDRESS, _LAST_DELIVERY == DELIVERY_ID)
+_RANKED = _IN_ORDER.where(loads.c.ranked.is_not(None))
 _WAITING = _IN_ORDER.where(_IS_AT_ADDRESS, loads.c.status.in_(UNSETTLED))
 _OF_SAME_BYTES = _IN_ORDER.where(loads.c.sha256 == sa.bindparam("sha256"))
-_HAS_DIGEST = loads.c.digest == sa.bindparam("digest")
-_MAY_BE_THE_MEMBER = loads.c.member.is_(None) | (loads.c.member == sa.bindparam("member"))
-_SAME_FILE_OR_BYTES = _IN_ORDER.where(_IS_AT_ADDRESS | _HAS_DIGEST)
-_SAME_MEMBER_OR_BYTES = _IN_ORDER.where((_IS_AT_ADDRESS & _MAY_BE_THE_MEMBER) | _HAS_DIGEST)
 _MEMORY = sa.select(feeds.c.known).where(feeds.c.name == sa.bindparam("name"))
 _FAMILY = sa.select(feeds.c.name, feeds.c.known).where(
     (feeds.c.name == sa.bindparam("name")) | (feeds.c.parent == sa.bindparam("name"))
 )
 _PROFILE = sa.select(loads.c.profile).where(loads.c.id == sa.bindparam("id"))
 _INSERT = loads.insert()
-_HOLDERS = (
-    sa.select(samples.c.row_hash, sa.func.max(samples.c.load_id))
-    .where(samples.c.row_hash.in_(sa.bindparam("probes", expanding=True)))
-    .where(sa.select(loads.c.status).where(loads.c.id == samples.c.load_id).scalar_subquery() == "loaded")
-    .group_by(samples.c.row_hash)
-)
 
 
 @dataclass(frozen=True)
@@ -63,8 +55,8 @@ def now() -> datetime:
 
 
 class Ledger:
-    def __init__(self, connection: sa.Connection, backend: Backend, exists: bool) -> None:
-        self._connection, self._backend, self._exists = connection, backend, exists
+    def __init__(self, connection: sa.Connection, exists: bool) -> None:
+        self._connection, self._exists = connection, exists
 
     # Deliveries
 
@@ -118,30 +110,29 @@ class Ledger:
     def unsettled(self) -> list[Load]:
         return self._loads(_IN_ORDER.where(loads.c.status.in_(UNSETTLED)))
 
-    def related(self, load: Load, with_rivals: bool) -> list[Load]:
-        """Its feed's loads of the same file, those of its bytes and, if asked for, any that it may vie with."""
-        key = address_key(load.delivery.address)
-        same = _SAME_MEMBER_OR_BYTES if load.member else _SAME_FILE_OR_BYTES
-        found = self._loads(same, key=key, member=load.member, digest=load.digest)
-        if with_rivals:
-            is_no_older = (loads.c.modified >= load.delivery.modified) | (loads.c.dated > (load.dated or date.max))
-            is_no_older |= loads.c.address_key == key
-            counts = loads.c.status.in_(["loaded", "duplicate"])
-            found += self._loads(_IN_ORDER.where(counts, loads.c.feed == load.feed, is_no_older))
-        others = {other.id: other for other in found if other.feed == load.feed and other.id != load.id}
-        return [others[load_id] for load_id in sorted(others)]
+    def loads(self, ids: Collection[int]) -> list[Load]:
+        return self._loads(_IN_ORDER.where(loads.c.id.in_(as_literals(ids)))) if ids else []
+
+    def timeline(self, feed: str, table: str) -> LedgerTimeline:
+        return LedgerTimeline(self._loads, feed, table)
 
     def accepted(self, feed: str) -> list[Load]:
-        return self._loads(_IN_ORDER.where(loads.c.status.in_(["loaded", "replaced"]), loads.c.feed == feed))
-
-    def heirs_of(self, load: Load) -> list[Load]:
-        """Other files' loads that have this same table among others. A copy of the whole file is none."""
-        same = (loads.c.digest == load.digest) & (loads.c.feed == load.feed) & (loads.c.table_name == load.table_name)
-        duplicates = self._loads(_IN_ORDER.where(same, loads.c.status == "duplicate"))
-        return [other for other in duplicates if other.delivery.sha256 not in (other.digest, load.delivery.sha256)]
+        return [load for load in self._loads(_RANKED.where(loads.c.feed == feed)) if load.takes_part]
 
     def loaded_into(self, table: str) -> list[Load]:
-        return self._loads(_IN_ORDER.where(loads.c.status == "loaded", loads.c.table_name == table))
+        return [load for load in self._loads(_RANKED.where(loads.c.table_name == table)) if load.takes_part]
+
+    def replacers(self, feed: str, table: str, before: datetime) -> list[Load]:
+        """The loads of earlier dates whose replaced rows are still kept."""
+        keeps_rows = (loads.c.rows_replaced > 0) & (loads.c.restorable == sa.true())
+        return self._loads(
+            _RANKED.where(loads.c.feed == feed, loads.c.table_name == table, keeps_rows, loads.c.ranked <= before)
+        )
+
+    def repeats(self, load: Load) -> str:
+        """Its note of the rows that it brought unchanged."""
+        ((note,),) = self._rows(sa.select(loads.c.repeats).where(loads.c.id == load.id))
+        return str(note or "")
 
     def notable(self, most: int) -> list[Load]:
         """The latest loads that have rejects or drift."""
@@ -166,40 +157,22 @@ class Ledger:
     def add(self, load: Load) -> Load:
         """Gives the load its id. A delivery's first load gives the delivery its id, too."""
         values = {name: value for name, value in values_of(load).items() if value is not None}
-        result = self._connection.execute(_INSERT, values | {"probes": "[]"})
+        result = self._connection.execute(_INSERT, values)
         assert result.inserted_primary_key is not None
         load_id = result.inserted_primary_key[0]
         return replace(load, id=load_id, delivery=replace(load.delivery, id=load.delivery.id or load_id))
 
-    def save(self, load: Load, profile: dict[str, Any] | None = None, probes: Sequence[int] | None = None) -> None:
+    def save(self, load: Load, profile: dict[str, Any] | None = None, repeats: str | None = None) -> None:
         values = values_of(load)
         if profile is not None:
             values["profile"] = json.dumps(profile)
-        if probes is not None:
-            values["probes"] = json.dumps(probes)
+        if repeats is not None:
+            values["repeats"] = repeats or None
         given = {name: value for name, value in values.items() if value is not None}
         self._connection.execute(_update(frozenset(values.keys() - given.keys())), given | {"which": load.id})
 
     def forget(self, load: Load) -> None:
         self._connection.execute(loads.delete().where(loads.c.id == load.id))
-
-    # Samples of rows
-
-    def probes(self, load: Load) -> list[int]:
-        texts = self._rows(sa.select(loads.c.probes).where(loads.c.id == load.id))
-        return [probe for (text,) in texts for probe in json.loads(text)]
-
-    def holders(self, probes: Collection[int]) -> dict[int, int]:
-        """Those of the hashes that a load still has, each with the latest such load's id."""
-        return {row[0]: row[1] for row in self._rows(_HOLDERS, probes=list(probes))} if probes else {}
-
-    def save_samples(self, load: Load, hashes: Sequence[int]) -> None:
-        if hashes:
-            rows = pl.DataFrame({"row_hash": hashes, "load_id": [load.id] * len(hashes)})
-            self._backend.insert(self._connection, samples, rows, dict.fromkeys(rows.columns, ColumnType("integer")))
-
-    def hand_samples_over(self, load: Load, heir: Load) -> None:
-        self._connection.execute(samples.update().where(samples.c.load_id == load.id).values(load_id=heir.id))
 
     # What feeds have learnt
 
@@ -224,7 +197,7 @@ class Ledger:
 
     def with_assumptions(self, feed: str | None = None) -> list[Load]:
         """The loads that were read by a likelihood, of one feed's files or of all."""
-        query = _IN_ORDER.where(loads.c.status == "loaded", loads.c.facts.like('%"assumed"%'))
+        query = _RANKED.where(loads.c.facts.like('%"assumed"%'))
         return self._loads(query.where(loads.c.delivery_feed == feed) if feed else query)
 
     def _loads(self, query: sa.Executable, **parameters: Any) -> list[Load]:

@@ -25,7 +25,7 @@ _FACTS = TypeAdapter(Facts)
 
 # A main load has no delivery_id until it has its own id.
 DELIVERY_ID = sa.func.coalesce(loads.c.delivery_id, loads.c.id)
-SELECT_LOADS = sa.select(*(column for column in loads.c if column.name not in ("profile", "probes", "address_key")))
+SELECT_LOADS = sa.select(*(column for column in loads.c if column.name not in ("profile", "repeats", "address_key")))
 
 
 def load_of(row: sa.Row[Any]) -> Load:
@@ -53,6 +53,8 @@ def values_of(load: Load) -> dict[str, Any]:
         "address_key": address_key(delivery.address),
         "delivery_id": delivery.id or None,
         "delivery_feed": delivery.feed,
+        "ranked": load.rank.moment if load.takes_part or _is_old_duplicate(load) else None,
+        "partition_key": partition_key(load),
         "periods": json.dumps(load.periods),
         "drift": json.dumps([asdict(change) for change in load.drift]) if load.drift else None,
         "facts": _FACTS.dump_json(load.facts, exclude_defaults=True).decode(),
@@ -62,6 +64,14 @@ def values_of(load: Load) -> dict[str, Any]:
 def address_key(address: str) -> str:
     """Addresses are too long to index, and SQL Server would compare them without case."""
     return hashlib.sha256(_storable(address).encode()).hexdigest()[:40]
+
+
+def partition_key(load: Load) -> str | None:
+    return address_key("\x1f".join(load.partition)) if load.partition else None
+
+
+def _is_old_duplicate(load: Load) -> bool:
+    return load.is_of_format_1 and load.status == "duplicate"
 
 
 def _storable(value: Any) -> Any:

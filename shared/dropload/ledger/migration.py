@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from datetime import datetime, time
 from typing import Any
 
 import sqlalchemy as sa
 
 from dropload.errors import Failure
+from dropload.labels import label_of
 from dropload.ledger.schema import FORMAT_VERSION, feeds, format_table, loads, metadata
 from dropload.names import header_key
 
@@ -36,16 +38,20 @@ def migrate(connection: sa.Connection) -> None:
 
 
 def _from_format_1(connection: sa.Connection) -> None:
-    """Each file had one table, so each load becomes a delivery of its own. No column or row goes."""
+    """Each file had one table, so each load becomes a delivery of its own. Only the samples of rows go."""
     _add_columns(connection, loads, "delivery_id", "delivery_feed", "part", "member", "digest", "latest", "facts")
-    _add_columns(connection, loads, "partition_key", "kept_until")
+    _add_columns(connection, loads, "ranked", "repeats", "partition_key", "kept_until")
+    connection.exec_driver_sql("ALTER TABLE dropload_loads DROP COLUMN probes")
+    connection.exec_driver_sql("DROP TABLE dropload_samples")
     _add_columns(connection, feeds, "parent")
     connection.execute(loads.update().values(delivery_id=loads.c.id, delivery_feed=loads.c.feed, digest=loads.c.sha256))
+    _rank(connection)
     for index in loads.indexes:
-        if index.name in ("ix_dropload_loads_digest", "ix_dropload_loads_sha256"):
+        if index.name in ("ix_dropload_loads_ranked", "ix_dropload_loads_sha256"):
             index.create(connection)
     for feed, text in connection.execute(sa.select(feeds.c.name, feeds.c.known)).all():
         known = json.loads(text)
+        known["is_of_format_1"] = True
         known["recipe"] = {
             "outline": _outline_of(known),
             "dialect": _latest_dialect(connection, feed),
@@ -56,6 +62,23 @@ def _from_format_1(connection: sa.Connection) -> None:
 
 
 _STEP_FROM = {1: _from_format_1}
+
+
+def _rank(connection: sa.Connection) -> None:
+    """Format 1 knew only days in paths. A month is a date now, so earlier loads must rank by theirs too."""
+    counts = loads.c.status.in_(["loaded", "replaced", "duplicate"])
+    for load_id, path in connection.execute(
+        sa.select(loads.c.id, loads.c.path).where(counts, loads.c.dated.is_(None))
+    ).all():
+        if dated := label_of(path).dated:
+            connection.execute(loads.update().where(loads.c.id == load_id).values(dated=dated))
+    connection.execute(loads.update().where(counts).values(ranked=loads.c.modified))
+    for (day,) in connection.execute(
+        sa.select(loads.c.dated).distinct().where(counts, loads.c.dated.is_not(None))
+    ).all():
+        connection.execute(
+            loads.update().where(counts, loads.c.dated == day).values(ranked=datetime.combine(day, time()))
+        )
 
 
 def _add_columns(connection: sa.Connection, table: sa.Table, *names: str) -> None:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from dropload.delivery import Delivery
 from dropload.ledger.columns import DELIVERY_ID, SELECT_LOADS, address_key, load_of
-from dropload.ledger.schema import feeds, loads, samples
+from dropload.ledger.schema import feeds, loads
 from dropload.loads import Entry, Load
 
 _FILES_FEED = sa.func.coalesce(loads.c.delivery_feed, loads.c.feed)
@@ -29,8 +29,6 @@ class Rereading:
     def forget_feed(self, feed: str) -> None:
         """All that it has learnt from its files."""
         self._connection.execute(feeds.delete().where(feeds.c.name == feed))
-        its_loads = sa.select(loads.c.id).where(loads.c.feed == feed)
-        self._connection.execute(samples.delete().where(samples.c.load_id.in_(its_loads)))
 
     def keep_until(self, delivery: Delivery, until: datetime) -> None:
         """Versions of a path that have the same bytes share a copy, which the latest of them answers for."""

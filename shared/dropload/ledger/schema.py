@@ -47,7 +47,6 @@ loads = sa.Table(
     sa.Column("message", _Text, nullable=False),
     sa.Column("drift", _Text),
     sa.Column("periods", _Text, nullable=False),
-    sa.Column("probes", _Text, nullable=False),
     sa.Column("profile", _Text),
     sa.Column("delivery_id", sa.Integer),
     sa.Column("delivery_feed", _Name),
@@ -56,18 +55,12 @@ loads = sa.Table(
     sa.Column("digest", _Hash),
     sa.Column("latest", DAY),
     sa.Column("facts", _Text),  # JSON, for all that no query filters by
+    sa.Column("ranked", MOMENT),  # its date, or else when it landed; null unless its table depends on it
+    sa.Column("repeats", _Text),  # which stored rows it brought again
     sa.Column("partition_key", _Hash),  # of the store or account that its rows are compared within; null for the feed
     sa.Column("kept_until", MOMENT),  # of a copy of its bytes; null where there is none
-    sa.Index("ix_dropload_loads_digest", "digest"),
+    sa.Index("ix_dropload_loads_ranked", "feed", "ranked"),
     sa.Index("ix_dropload_loads_sha256", "sha256"),
     sa.Index("ix_dropload_loads_status", "status", "feed"),
     sqlite_autoincrement=True,
-)
-
-samples = sa.Table(
-    "dropload_samples",
-    metadata,
-    sa.Column("row_hash", sa.BigInteger, primary_key=True, autoincrement=False),
-    sa.Column("load_id", sa.Integer, primary_key=True, autoincrement=False),
-    sqlite_with_rowid=False,
 )

@@ -62,12 +62,14 @@ class LedgerTimeline:
 
     def ids_in(self, peers: Sequence[Load] | None) -> sa.Select[Any]:
         """A query for the loads of these ones' partitions, or of the whole feed."""
-        return sa.select(loads.c.id).where(self._is_its_own, sa.true() if peers is None else _is_in_partitions_of(peers))
+        return sa.select(loads.c.id).where(
+            self._is_its_own, sa.true() if peers is None else _is_in_partitions_of(peers)
+        )
 
     def old_duplicates(self, after: datetime) -> list[Load]:
         """Release 1.0.0 noted no rows for a snapshot that repeated the one before it."""
-        is_old = (loads.c.status == "duplicate") & loads.c.facts.is_(None)
-        return self._find(self._ranked.where(is_old, loads.c.ranked > after))
+        later = self._find(self._ranked.where(loads.c.status == "duplicate", loads.c.ranked > after))
+        return [load for load in later if load.is_of_format_1]
 
     def _ids(self, test: sa.ColumnElement[bool], most: int, newest_first: bool = True) -> sa.Select[Any]:
         order = [column.desc() if newest_first else column for column in (loads.c.ranked, loads.c.id)]

@@ -127,13 +127,13 @@ def _must_wait(job: Job) -> bool:
 
 def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
     """Whether a version that the ledger has goes through the pipeline again."""
-    if entry.status == "loaded":
-        tables = {load.table_name for load in entry.loads if load.status in ("loaded", "duplicate")}
+    if counting := [load for load in entry.loads if load.takes_part]:
+        tables = {load.table_name for load in counting}
         is_whole = not entry.has_lost_a_table and all(StoredTable(session, table).exists for table in tables)
         return wish.force or not is_whole
     if entry.status == "undone":
         return wish.revive
-    return entry.is_unsettled or (wish.force and wish.revive and entry.status != "replaced")
+    return entry.is_unsettled or (wish.force and wish.revive)
 
 
 def own_feed_of(path: str, naming: Callable[[str], str] = default_feed) -> str:

@@ -32,7 +32,7 @@ class Destination:
         """It ends with the ledger and the stored profile in agreement."""
         entry = pipeline.run(job, self.database, partial(self._writing, job)).entry
         self.publish(job.delivery.address)
-        if job.delivery.id and entry.status in ("loaded", "duplicate"):
+        if job.delivery.id and entry.status in ("loaded", "duplicate", "replaced"):
             self.shelf.release(entry.delivery)
         return entry
 

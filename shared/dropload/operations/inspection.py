@@ -20,7 +20,7 @@ from dropload.results import Result
 from dropload.standalone import Standalone
 from dropload.typed.findings import after_second_pass
 
-_STATUSES = {"loaded": "ready", "superseded": "ignored"}
+_STATUSES = {"loaded": "ready", "replaced": "ready", "superseded": "ignored"}
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def inspect(places: Places, place: str) -> Inspection:
     result = target.intake.to.rehearse(job)
     if not wish.has_made(result.entry):
         return _as_it_reads(job, family, Outcome.of_seen(result.entry))
-    if result.entry.status in ("duplicate", "superseded"):
+    if Outcome.of(result.entry).status in ("duplicate", "ignored"):
         return _as_it_reads(job, family, Outcome.of(result.entry))
     return _rehearsed(job, result)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,16 +13,15 @@ from dropload.errors import DroploadError
 from dropload.feeds import Feeds
 from dropload.jobs import Job, Wish
 from dropload.ledger import Ledger
-from dropload.loads import Entry, Load
+from dropload.loads import TEACHABLE, Entry, Load
 from dropload.operations.admission import Admission, NoDelivery
 from dropload.operations.destination import Destination
+from dropload.operations.late_companions import LateCompanions
 from dropload.operations.mending import mend
 from dropload.operations.originals import bytes_of
 from dropload.operations.receipts import Receipts
-from dropload.operations.reconciling import Reconciling
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome, log_outcome
-from dropload.planning.policy import TEACHABLE
 from dropload.results import Result, TableResult
 from dropload.storage import Container
 
@@ -39,8 +38,8 @@ class Intake:
         return Admission(self.landing, self.feeds, Receipts(self.to.shelf.container), self.feed)
 
     @property
-    def reconciling(self) -> Reconciling:
-        return Reconciling(self.admission, self.to)
+    def late_companions(self) -> LateCompanions:
+        return LateCompanions(self.admission, self.to)
 
     def deliver(self, path: str, force: bool = False, revive: bool = False) -> list[Outcome]:
         """The file's outcome, then those of held files that it has settled. `revive` loads an undone file again."""
@@ -52,10 +51,16 @@ class Intake:
         log_outcome(outcome, time.perf_counter() - started)
         if outcome.status in ("ignored", "held") and entry is None:
             return [outcome, *self._deliver_released(path)]
-        if entry is None or not any(load.facts.has_taught_a_spelling for load in entry.loads):
-            return [outcome]
-        mended = mend(self.admission, self.to, entry.delivery.feed)
-        return [outcome, *mended, *self._retry_kept(partial(_teachable, entry.delivery.feed))]
+        return [outcome, *self._after_a_lesson(entry)] if entry else [outcome]
+
+    def _after_a_lesson(self, entry: Entry) -> list[Outcome]:
+        """What one file has shown may mend earlier ones, and settle some that are held."""
+        feed, outcomes, settled = entry.delivery.feed, [], list[str]()
+        if any(load.facts.has_taught_a_spelling for load in entry.loads):
+            outcomes, settled = mend(self.admission, self.to, feed), list(TEACHABLE)
+        if any(load.facts.has_changed_policy for load in entry.loads):
+            settled += ["mode", "partition_by"]
+        return outcomes + (self._retry_kept(partial(_held_for, settled, feed)) if settled else [])
 
     def deliver_overwritten(self, path: str) -> list[Outcome]:
         """Try the path's held versions that are no longer in the landing container. Gives those that are settled."""
@@ -102,7 +107,7 @@ class Intake:
         with self.to.database.viewing() as session:
             admitted = self.admission.admit(session, path, wish)
         if isinstance(admitted, NoDelivery) and admitted.beside_the_data:
-            return self.reconciling.pass_over(admitted.beside_the_data, admitted.reason), None
+            return self.late_companions.pass_over(admitted.beside_the_data, admitted.reason), None
         if isinstance(admitted, NoDelivery):
             return Outcome(path, None, None, "ignored", message=admitted.reason), None
         if isinstance(admitted, Entry):
@@ -116,7 +121,7 @@ class Intake:
     def _try_kept(self, held: Delivery, wish: Wish) -> Outcome:
         with self.to.database.viewing() as session:
             entry = session.ledger.entry_of(held.id)
-            if entry and not self.reconciling.can_be_retried(entry.main, wish.accept):
+            if entry and not self.late_companions.can_be_retried(entry.main, wish.accept):
                 return Outcome.of(entry)
             content = bytes_of(held, self.landing, self.to.shelf) if entry and entry.is_unsettled else None
             job = self.admission.admit_kept(session.ledger, held, content, wish) if content else None
@@ -130,11 +135,11 @@ class Intake:
 
     def _load(self, job: Job) -> Entry:
         entry = self.to.load(replace(job, on_rows=self.to.on_rows))
-        self.reconciling.after_load(job, entry)
+        self.late_companions.after_load(job, entry)
         return entry
 
     def _deliver_released(self, companion: str) -> list[Outcome]:
-        waiting, held = patiently(partial(self.reconciling.released_by, companion))
+        waiting, held = patiently(partial(self.late_companions.released_by, companion))
         return [*(outcome for path in waiting for outcome in self.deliver(path)), *map(self.deliver_kept, held)]
 
     def _retry_kept(self, find: Callable[[Ledger], list[Load]]) -> list[Outcome]:
@@ -154,8 +159,9 @@ class Intake:
             return Outcome(path, None, None, "failed", message=_described(error))
 
 
-def _teachable(feed: str, ledger: Ledger) -> list[Load]:
-    return [load for load in ledger.unsettled() if load.delivery.feed == feed and load.setting in TEACHABLE]
+def _held_for(settings: Sequence[str], feed: str, ledger: Ledger) -> list[Load]:
+    held = [load for load in ledger.unsettled() if load.delivery.feed == feed and load.setting in settings]
+    return sorted(held, key=lambda load: load.order)
 
 
 def _described(error: Exception) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dropload.operations.places import AZURE, Places
-from dropload.tables.undoing import Undoing, carry_out_undo, foresee_undo
+from dropload.undoing import Undoing, carry_out_undo, foresee_undo
 
 
 def foresee(places: Places, load_id: int) -> Undoing:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -130,13 +129,6 @@ class Part:
         sheet = pl.lit(piece.sheet, pl.String)
         for frame in piece.frames():
             yield frame.select(LINE, LAST_LINE, TEXT, *columns, section.alias(SECTION), sheet.alias(SHEET))
-
-    def digest(self) -> str:
-        """The hash of its headers and cells, wherever in its file they stand. This reads its rows."""
-        hashed = hashlib.sha256(repr(self.outline.headers).encode())
-        for frame in self.frames():
-            hashed.update(frame.drop(LINE, LAST_LINE, TEXT).write_csv(include_header=False).encode())
-        return hashed.hexdigest()
 
     def joined(self, other: Part) -> Part:
         return replace(self, pieces=[*self.pieces, *other.pieces], is_aside=self.is_aside and other.is_aside)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dropload.columns.interpret import interpret
+from dropload.conclusions import Policy
 from dropload.errors import Held, quoted
 from dropload.memory import KnownColumn, Lesson, Memory
 from dropload.names import stem_of, unused
@@ -16,7 +17,7 @@ from dropload.planning.rules import rules_for
 from dropload.planning.widening import read_into
 from dropload.profile import Drift
 from dropload.questions import GIVE_UP, Answer, toss_up
-from dropload.slots import LOAD_ID, OWN_TYPES, Slot
+from dropload.slots import FILES_DATE, OWN_TYPES, Slot
 from dropload.typed.batches import Output
 from dropload.typed.fields import Field
 from dropload.typed.shaping import Shape
@@ -32,27 +33,25 @@ class Plan:
     outputs: Sequence[Output]
     slots: Mapping[str, Slot]  # the outputs' columns that exist already
     own_columns: Sequence[str]  # those of dropload's own that the load fills
-    keys: Sequence[Output]  # those of replace_by
     drift: Sequence[Drift]
     memory: Memory  # once the part is loaded
     lessons: frozenset[Lesson]  # all that this part teaches, whether the feed knows it already or not
     sheet: str | None  # for `_sheet`, where all rows are of one
 
     @property
-    def has_load_id(self) -> bool:
-        return LOAD_ID in self.own_columns
-
-    @property
-    def key_names(self) -> list[str]:
-        return [key.name for key in self.keys]
+    def names(self) -> dict[str, str]:
+        """Its columns, by each name that a setting may give them, in lower case."""
+        of_fields = {name: out.name for out in self.outputs for name in (out.field.header or "", out.field.name)}
+        of_columns = {output.name: output.name for output in self.outputs}
+        return {name.casefold(): column for name, column in (*of_fields.items(), *of_columns.items())}
 
 
 def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | None, stored: StoredValues) -> Plan:
     """`slots` is None where the table does not exist yet."""
     settings = shape.settings
     if slots is None or memory.table != table:
-        afresh = {"table": table, "owns_table": slots is None, "columns": {}, "layout": (), "fingerprint": ()}
-        memory = memory.model_copy(update=afresh)
+        afresh = {"table": table, "owns_table": slots is None, "columns": {}, "layout": (), "policy": Policy()}
+        memory = memory.model_copy(update=afresh | {"has_sheets": False, "is_of_format_1": False})
     data_slots = [slot for slot in slots or () if slot.name not in OWN_TYPES]
     may_add = memory.owns_table or settings.alter_table
     mapping = map_fields(shape, memory, data_slots, stored)
@@ -67,10 +66,9 @@ def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | 
             "on_drift",
         )
     own_columns = _own_columns(shape, memory, slots or ())
-    keys = _keys(outputs, settings.replace_by)
     learnt, alone = (_learnt(before, shape, outputs, existing) for before in (memory, Memory()))
     sheet = None if shape.part.has_sheets else shape.part.pieces[0].sheet
-    return Plan(table, outputs, existing, own_columns, keys, drift, learnt, alone.lessons, sheet)
+    return Plan(table, outputs, existing, own_columns, drift, learnt, alone.lessons, sheet)
 
 
 def _check_table_takes(
@@ -122,17 +120,9 @@ def _own_columns(shape: Shape, memory: Memory, slots: Sequence[Slot]) -> list[st
     """A table of the user's own gets those that it has columns for."""
     present, part = {slot.name for slot in slots}, shape.part
     has_sheets = part.has_sheets or part.member is not None or (SHEET in present and bool(part.pieces[0].sheet))
-    wanted = [name for name in OWN_TYPES if name != SHEET or has_sheets]
+    has_a_date = shape.label.dated is not None and (FILES_DATE in present or not memory.is_of_format_1)
+    wanted = [name for name in OWN_TYPES if {SHEET: has_sheets, FILES_DATE: has_a_date}.get(name, True)]
     return [name for name in wanted if memory.owns_table or name in present]
-
-
-def _keys(outputs: Sequence[Output], replace_by: Sequence[str]) -> list[Output]:
-    by_name = {name.casefold(): output for output in outputs for name in (output.field.header or "", output.field.name)}
-    by_name |= {output.name.casefold(): output for output in outputs}
-    for name in replace_by:
-        if name.casefold() not in by_name:
-            raise Held(f"replace_by names {quoted(name)}, but the file has no such column.", "replace_by")
-    return list(dict.fromkeys(by_name[name.casefold()] for name in replace_by))
 
 
 def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: Mapping[str, Slot]) -> Memory:
@@ -150,7 +140,10 @@ def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: M
         update={
             "columns": memory.columns | columns,
             "layout": tuple(output.name for output in outputs if output.field.position),
-            "fingerprint": memory.fingerprint or tuple(output.name for output in outputs),
+            "has_sheets": memory.has_sheets or part.has_sheets,
+            "policy": replace(
+                memory.policy, period_columns=tuple(out.name for out in outputs if out.field.says_period)
+            ),
             "stems": _with_latest(memory.stems, stems, _MOST_NAMES),
             "names": _with_latest(memory.names, sorted(part.names), _MOST_NAMES),
             "recipe": recipe,
@@ -170,6 +163,7 @@ def _known_column(output: Output, slot: Slot | None, before: KnownColumn | None)
         header=header,
         is_period=field.is_period,
         is_code=output.type.kind == "text" and is_code(field),
+        is_stated=field.is_stated,
         is_own=not (slot and slot.fixed),
     )
 

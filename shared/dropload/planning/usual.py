@@ -8,11 +8,10 @@ from functools import cached_property
 from statistics import median
 
 from dropload.errors import Held, quoted
+from dropload.measures import ColumnMeasures, Measures, Pattern, Size
+from dropload.planning.gauge import DATES, MIXED_CODES, NUMBERS
 from dropload.planning.likeness import usual_pattern
-from dropload.planning.measures import DATES, MIXED_CODES, NUMBERS, ColumnMeasures, Gauge, Measures, Pattern, Size
 from dropload.questions import failed_check
-
-__all__ = ["DELIVERIES_COMPARED", "Gauge", "Measures", "check_usual"]
 
 DELIVERIES_COMPARED = 20
 _FEWEST_DELIVERIES = 5

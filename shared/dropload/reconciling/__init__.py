@@ -17,11 +17,11 @@ from dropload.timeline.settlement import Settlement
 __all__ = ["Arrival", "Feed", "first_delivery", "with_arrivals", "without"]
 
 
-def first_delivery(feed: Feed, load: Load, settings: Settings) -> Settlement:
+def first_delivery(feed: Feed, arrival: Arrival, settings: Settings) -> Settlement:
     """Its rows have gone straight in, since there was nothing to compare them with."""
-    concluding = Concluding(feed, settings, [Arrival(load)])
-    (arrival,) = concluding.arrivals
-    return _settled(feed, concluding.policy, Settlement(feed.name, feed.memory, {load.id: arrival.load.all_new()}))
+    concluding = Concluding(feed, settings, [arrival])
+    load = concluding.arrivals[0].load
+    return _settled(feed, concluding.policy, Settlement(feed.name, feed.memory, {load.id: load.all_new()}))
 
 
 def with_arrivals(feed: Feed, arrivals: Sequence[Arrival], settings: Settings, reread: Sequence[Load]) -> Settlement:

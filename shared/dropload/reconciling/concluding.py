@@ -10,6 +10,7 @@ import polars as pl
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.loads import Load
+from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 from dropload.questions import GIVE_UP, Answer, Question
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import is_apart, wanted_for_evidence
@@ -25,12 +26,14 @@ _MOST_EXAMINED = 12  # of an archive's members; those after them only take their
 
 
 class Concluding:
-    def __init__(self, feed: Feed, settings: Settings, arrivals: Sequence[Arrival], reread: Sequence[Load] = ()) -> None:
+    def __init__(
+        self, feed: Feed, settings: Settings, arrivals: Sequence[Arrival], reread: Sequence[Load] = ()
+    ) -> None:
         self._feed, self._settings, self._reread = feed, settings, reread
         self._timeline = feed.session.ledger.timeline(feed.name, feed.table.name)
         self.policy = feed.memory.policy
         for arrival in arrivals:
-            self.policy = pinned(self.policy, settings, arrival.names, feed.types) if arrival.names else self.policy
+            self.policy = pinned(self.policy, settings, arrival.names, feed.types)
         self.arrivals = list(arrivals)
         loads = [arrival.load for arrival in arrivals]
         self._near = self._others(self._timeline.near(loads, _NEAREST))
@@ -55,6 +58,7 @@ class Concluding:
         for load in self._loads:
             if load.facts.rows and not load.facts.is_accepted and self._has_proved_titles():
                 partitions.check_has_its_tags(load)
+        self._check_usual()
         self._conclude_mode(own)
 
     @property
@@ -79,7 +83,9 @@ class Concluding:
         moving = policy.moving_dates(load, [*self._near, *(other for other in self._loads if other is not load)])
         moving = [name for name in moving if name not in (*self.policy.stamps, *self.policy.period_columns)]
         known = self._feed.memory.policy.date_column
-        stays = known is not None and known not in self.policy.stamps and (known in load.facts.spans or not load.facts.rows)
+        stays = (
+            known is not None and known not in self.policy.stamps and (known in load.facts.spans or not load.facts.rows)
+        )
         return list(dict.fromkeys([known or "", *moving])) if stays else moving
 
     def _note_roles(self, load: Load, own: Gathered) -> None:
@@ -95,7 +101,9 @@ class Concluding:
                 self.policy = replace(self.policy, date_column=next(iter(self._date_columns(load)), None))
             return
         if self.policy.mode == "window" and not self.policy.date_column:
-            self.policy = replace(self.policy, date_column=next(iter([*self._date_columns(load), *load.facts.spans]), None))
+            self.policy = replace(
+                self.policy, date_column=next(iter([*self._date_columns(load), *load.facts.spans]), None)
+            )
         if places.height and not settings.replace_by:
             self._note_key(load, own, sample)
 
@@ -152,6 +160,14 @@ class Concluding:
             loads = tags.partitioned([*self._loads, *self._near], parted)[: len(self.arrivals)]
             self.around = self._others(self._timeline.around(loads))
         self.arrivals = [replace(arrival, load=load) for arrival, load in zip(self.arrivals, loads, strict=True)]
+
+    def _check_usual(self) -> None:
+        """Before the mode, so that a vendor's faulty file stops only itself."""
+        for load in self._loads:
+            peers = kinship.in_order([other for other in self.around if other.partition == load.partition])
+            usual = [other.facts.measures for other in peers if other.facts.measures and other.facts.rows]
+            if self._settings.checks and load.facts.measures and not load.facts.is_accepted:
+                check_usual(load.facts.measures, usual[-DELIVERIES_COMPARED:])
 
     def _has_proved_titles(self) -> bool:
         return any(partition.is_proved and partition.tag.startswith(tags.TITLE) for partition in self.policy.partitions)
@@ -216,7 +232,9 @@ def _may_be_a_stamp(column: pl.Series) -> bool:
 
 
 def _key_repeats(key: Sequence[str]) -> Held:
-    together = Answer("Rows of one key belong together, and replace its earlier rows", {"replace_by": list(key), "mode": None})
+    together = Answer(
+        "Rows of one key belong together, and replace its earlier rows", {"replace_by": list(key), "mode": None}
+    )
     return Held(
         f"The key ({', '.join(key)}) is in the file more than once, so it is not plain which row counts. "
         "Set key to columns that tell its rows apart, or replace_by if the rows of one key belong together.",

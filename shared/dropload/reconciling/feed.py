@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
@@ -25,8 +25,8 @@ from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, REF, Rows
 @dataclass(frozen=True)
 class Arrival:
     load: Load
-    values: Spool = field(default_factory=lambda: Spool(0))
-    names: Mapping[str, str] = field(default_factory=dict)  # its columns, by each name that a setting may use
+    values: Spool
+    names: Mapping[str, str]  # its columns, by each name that a setting may use
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,12 @@ class Feed:
     def gather(self, arrivals: Sequence[Arrival], wanted: Wanted) -> Gathered:
         arrived, count = {}, 0
         for arrival in arrivals:
-            lines = pl.concat([pl.Series(dtype=pl.Int64), *(rows[LINE_NUMBER].cast(pl.Int64) for rows in arrival.values)])
-            places = lines.to_frame(AT_LINE).with_row_index(REF, count).with_columns(pl.lit(arrival.load.id).alias(OWNER))
+            lines = pl.concat(
+                [pl.Series(dtype=pl.Int64), *(rows[LINE_NUMBER].cast(pl.Int64) for rows in arrival.values)]
+            )
+            places = (
+                lines.to_frame(AT_LINE).with_row_index(REF, count).with_columns(pl.lit(arrival.load.id).alias(OWNER))
+            )
             arrived[arrival.load.id] = places[PLACES.names()].cast(PLACES)
             count += places.height
         fetched = fetch(self.session, self.table, self.types, Wanted() if self.is_new else wanted, count)

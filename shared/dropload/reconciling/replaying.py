@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 import polars as pl
@@ -28,7 +27,7 @@ class Replay:
         self, feed: Feed, policy: Policy, arrivals: Sequence[Arrival], around: Sequence[Load], gone: Sequence[Load]
     ) -> None:
         """`around` are the feed's loads that the arrivals may bear on, and all of them if its partitions have changed."""
-        self.feed, self.policy, self._arrivals, self._gone = feed, policy, arrivals, gone
+        self.feed, self.policy, self._arrivals, self.gone = feed, policy, arrivals, gone
         self.arrived = [arrival.load for arrival in arrivals]
         self.steps: list[Step] = []
         self._is_redo = not policy.acts_like(feed.memory.policy)
@@ -58,13 +57,13 @@ class Replay:
         return Settlement(self.feed.name, self.feed.memory, self._reparted() | loads, changes, relabelled=self._moved())
 
     def settlement(self, fetched: Gathered | None = None) -> Settlement:
-        feed, again = self.feed, [*self.played, *self._gone]
+        feed, again = self.feed, [*self.played, *self.gone]
         self._check_way_back(again)
         own = fetched or feed.only(self._arrivals)
         wanted = wanted_for_playing(feed, self.policy, own, [*self.arrived, *again], self.others)
         self.gathered = fetched if fetched and covers(fetched.wanted, wanted) else feed.gather(self._arrivals, wanted)
         stored, self.comparer = self.gathered.stored, feed.comparer(self.gathered.rows, self.policy)
-        loads = feed.with_owners([*self.others, *self._gone, *self.arrived], stored)
+        loads = feed.with_owners([*self.others, *self.gone, *self.arrived], stored)
         sharing_lines = [load.id for load in loads.values() if self._shares_lines(load)]
         changes = Changes.between(stored, self._versions(loads), self.gathered.rows, sharing_lines)
         changed = accounts(self.steps, loads, changes)
@@ -79,11 +78,17 @@ class Replay:
             changes,
             notes(self.steps, changes, self.comparer.columns) if feed.is_tracked else {},
             list({load.id: load for load in (*self._moved(), *(loads[heir] for heir in heirs if heir))}.values()),
+            {load_id: places[REF][0] for load_id, places in self.gathered.arrived.items() if places.height},
+            [
+                load.id
+                for load in self.arrived
+                if any(_is_after(other, load) for other in (*self.others, *self.arrived))
+            ],
         )
 
     @property
     def _gone_ids(self) -> set[int]:
-        return {load.id for load in self._gone}
+        return {load.id for load in self.gone}
 
     @property
     def _later(self) -> list[Load]:
@@ -96,7 +101,7 @@ class Replay:
     def _to_play(self) -> list[Load]:
         if not self.feed.is_tracked:
             return []
-        played = kinship.entangled([*self.arrived, *self._gone], self.others, self.policy)
+        played = kinship.entangled([*self.arrived, *self.gone], self.others, self.policy)
         if not self._is_redo:
             return played
         cut_off = [load.order for load in self.others if not load.restorable]  # what they had replaced is gone
@@ -128,7 +133,7 @@ class Replay:
         if not note:
             return written
         repeated = repeats.found(note, stored, self.gathered.rows, load.facts.columns or self.comparer.columns)
-        if repeated[REF].has_nulls() and not (self._gone and self.arrived):  # force mends a table changed by hand
+        if repeated[REF].has_nulls() and not (self.gone and self.arrived):  # force mends a table changed by hand
             raise _needs_rows(load)
         owner = pl.lit(load.id, pl.Int64).alias(OWNER)
         repeated = repeated.drop_nulls(REF).select(REF, owner, pl.col(repeats.OWN_LINE).alias(AT_LINE))

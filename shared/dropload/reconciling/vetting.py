@@ -36,7 +36,9 @@ def check_versions_can_be_told(replay: Replay, settings: Settings) -> None:
     if replay.feed.is_tracked or replay.policy.mode != "append":
         return
     for load in replay.arrived:
-        earlier = [other for other in replay.others if other.rows_live and kinship.is_same_file(load, other)]
+        earlier = [
+            other for other in (*replay.others, *replay.gone) if other.rows_live and kinship.is_same_file(load, other)
+        ]
         is_a_version = any(kinship.is_same_period(load, other, replay.policy) for other in earlier)
         if (is_a_version or (earlier and settings.on_overwrite == "replace")) and not load.facts.adds_up:
             raise Held(
@@ -64,7 +66,9 @@ def _check_loss(replay: Replay, step: Step) -> None:
     lost = step.absent.height - (step.written.height - step.changed.height if has_no_key else 0)
     voids.check_loss(lost, step.compared.height, step.rows.height, [share * _gap(load, known) for share in usual])
     if step.rows.height:
-        labels = [name for name in comparer.roles_for(load, step.rows).labels if comparer.rows.types[name].kind == "text"]
+        labels = [
+            name for name in comparer.roles_for(load, step.rows).labels if comparer.rows.types[name].kind == "text"
+        ]
         voids.check_groups(comparer.rows, step.absent, step.compared, step.rows, labels)
 
 
@@ -83,7 +87,9 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
     earlier = doubt.earlier
     this_once = Answer("This one replaces the earlier", for_file="accept")
     if kinship.is_same_file(load, earlier):
-        replaces = Answer("A file under an old name is a correction: replace the earlier rows", {"on_overwrite": "replace"})
+        replaces = Answer(
+            "A file under an old name is a correction: replace the earlier rows", {"on_overwrite": "replace"}
+        )
         return Held(
             f"The file at this path changed, and {doubt.reason}. It may be a correction or a new delivery under the "
             'old name. Set on_overwrite to "replace" or "append".',
@@ -95,5 +101,7 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
         f"{(load.member or load.delivery.path)!r} is named like a version of {(earlier.member or earlier.delivery.path)!r}"
         f", and {doubt.reason}. It may replace it, or add to it. `dropload settle` asks.",
         "duplicates",
-        toss_up("A file is named like a version of another, and its rows do not bear that out.", this_once, adds, GIVE_UP),
+        toss_up(
+            "A file is named like a version of another, and its rows do not bear that out.", this_once, adds, GIVE_UP
+        ),
     )

@@ -21,7 +21,9 @@ _LARGE = 20_000  # rows, from where on a sample of keys is looked up first
 _MOST_PROBE_COLUMNS = 3
 
 
-def wanted_for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]) -> Wanted:
+def wanted_for_playing(
+    feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]
+) -> Wanted:
     """The rows of the loads that are played, and those that they may repeat or replace."""
     stored = {load.id for load in played if load.id not in own.arrived}
     timeline = feed.session.ledger.timeline(feed.name, feed.table.name)
@@ -43,7 +45,9 @@ def wanted_for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequen
     return wanted
 
 
-def wanted_for_evidence(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]) -> Wanted:
+def wanted_for_evidence(
+    feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]
+) -> Wanted:
     """Those of the same days and periods, and of the nearest deliveries."""
     wanted = Wanted(of_loads=_overwritten(loads, others))
     for load in loads:
@@ -133,7 +137,7 @@ def _nearest(load: Load, others: Sequence[Load]) -> list[Load]:
 def _probe(feed: Feed, policy: Policy, own: Gathered, load: Load, places: pl.DataFrame) -> pl.DataFrame | None:
     """Their keys, or else their values in the columns that vary most."""
     comparer = feed.comparer(own.rows, policy)
-    usable = [name for name in comparer.columns_of(load) if feed.table.compares(name, feed.types[name])]
+    usable = list(filter(feed.table.compares, comparer.columns_of(load)))
     sample, key = own.rows.sample(places, usable), comparer.key_for(load, places)
     if not key or not set(key) <= set(usable) or not is_unique(sample, key):
         filled = [name for name in usable if not sample[name].has_nulls()] or usable

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 import polars as pl
 
 from dropload.database import Session
+from dropload.feeds import Settings
 from dropload.jobs import Job
 from dropload.loads import Entry, Load
 from dropload.memory import Memory
 from dropload.planning.plan import Plan
-from dropload.planning.policy import Policy
 from dropload.results import Result
 from dropload.slots import Slot
+from dropload.tables.stored import StoredTable
+from dropload.timeline.settlement import Settlement
 from dropload.typed.batches import TypedRows
-
-
-@dataclass(frozen=True)
-class Applied:
-    statements: Sequence[str]  # for people to read
-    rows_replaced: int = 0  # of other loads
-    outranked: Sequence[int] = ()  # the numbers, from 0, of its own rows that newer rows kept out
 
 
 class Sink(Protocol):
@@ -36,32 +30,30 @@ class Sink(Protocol):
 
     def memory(self, feed: str) -> Memory: ...
 
+    def remember(self, feed: str, memory: Memory) -> None: ...
+
+    def table(self, name: str) -> StoredTable:
+        """As the database has it."""
+
     def has_table(self, table: str) -> bool: ...
 
     def slots(self, table: str, memory: Memory) -> Sequence[Slot] | None:
         """None if there is no such table."""
 
-    def related(self, load: Load, with_rivals: bool) -> Sequence[Load]:
-        """As `Ledger.related`."""
-
-    def holders(self, probes: Collection[int]) -> dict[int, int]:
-        """As `Ledger.holders`."""
-
-    def load(self, load_id: int) -> Load | None: ...
-
     def number(self, load: Load) -> Load:
         """Give the load its id, as `Ledger.add` does."""
 
-    def apply(
-        self, load: Load, plan: Plan, policy: Policy, rows: TypedRows, batches: Iterable[pl.DataFrame]
-    ) -> Applied:
-        """Change the table as the plan says, and put the batches in. They are those of `rows`, and are read once."""
+    def alter(self, plan: Plan) -> Sequence[str]:
+        """Make the table what the plan needs. Like `settle`, it may give its SQL for people to read."""
 
-    def withdraw(self, load: Load, winner: Load) -> None:
-        """Take an earlier load's rows out of its table."""
+    def copying(self, load: Load, rows: TypedRows, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        """The batches of `rows`, which go into the load's clean copy as they pass."""
 
-    def learn(self, load: Load, memory: Memory, samples: Sequence[int]) -> None:
-        """Take note of a load that has gone through, for the loads after it."""
+    def insert(self, plan: Plan, batches: Iterable[pl.DataFrame]) -> None:
+        """Put in rows that there is nothing to compare with."""
+
+    def settle(self, settlement: Settlement, plans: Mapping[int, Plan], settings: Settings) -> Sequence[str]:
+        """Change a feed's rows and loads. `plans` are those of the loads that have come, by their ids."""
 
     def touch(self, entry: Entry, version: str) -> None:
         """End a delivery that is this entry's over again, under a new version."""

@@ -53,6 +53,13 @@ class CleanCopies:
         self._copies.append(CleanCopy(load, rows, self._spool))
         return self._copies[-1]
 
+    def end(self, load: Load, left_out: Sequence[int]) -> None:
+        """A load that puts no row into its table has no copy."""
+        (copy,) = (copy for copy in self._copies if copy.load.id == load.id)
+        copy.leave_out(left_out)
+        if load.status in ("duplicate", "superseded") or load.facts.is_only_history:
+            self._copies.remove(copy)
+
     def write(self) -> None:
         """An archive's members that have the same columns share a copy, as they share a table."""
         alike: dict[tuple[object, ...], list[CleanCopy]] = {}

@@ -31,7 +31,9 @@ def apply(session: Session, history: History, settlement: Settlement, plans: Map
     table, changes = history.table, settlement.changes
     if settlement.memory.owns_table:
         missing = [name for name in settlement.partition_columns if not table.has(name)]
-        history.alter(table, table.statements_to_have(dict.fromkeys(missing, session.backend.sql_type(_PARTITION_TYPE))))
+        history.alter(
+            table, table.statements_to_have(dict.fromkeys(missing, session.backend.sql_type(_PARTITION_TYPE)))
+        )
     if changes:
         if not table.has(LOAD_ID) and changes.taken.height:
             history.discard([], but=True)  # with no way back, only the last replaced rows are kept
@@ -101,7 +103,7 @@ def _relabel(session: Session, history: History, settlement: Settlement, load: L
 def _index(session: Session, history: History, settlement: Settlement) -> None:
     """So that finding a delivery's days or keys costs no more in a large table."""
     policy, memory = settlement.memory.policy, settlement.memory
-    columns = {"window": [policy.date_column], "upsert": list(policy.key or ())[:1]}.get(policy.mode, [])
-    for name in filter(None, columns if memory.owns_table else ()):
-        if name in memory.columns and memory.columns[name].type.length <= _LONGEST_INDEXED:
-            history.table.index([name])
+    column = next(iter(policy.key or ()), None) if policy.mode == "upsert" else policy.date_column
+    is_looked_up = policy.mode in ("window", "upsert") and memory.owns_table
+    if is_looked_up and column in memory.columns and memory.columns[column].type.length <= _LONGEST_INDEXED:
+        history.table.index([column])

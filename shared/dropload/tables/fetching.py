@@ -53,7 +53,9 @@ class Fetched:
     values: Spool
 
 
-def fetch(session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted, first_ref: int) -> Fetched:
+def fetch(
+    session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted, first_ref: int
+) -> Fetched:
     spool, places = Spool(limits.KEPT_BYTES), [VERSIONS.to_frame().drop(REF)]
     for frame in _frames(session, table, types, wanted) if table.columns else ():
         places.append(frame.select(pl.col(OWNER).fill_null(0), AT_LINE, ENDED_BY))
@@ -68,7 +70,9 @@ def has_rows_like(session: Session, table: StoredTable, types: Mapping[str, Colu
     return bool(sum(frame.height for frame in _with_keys(session, table, keys, wanted, sa.false(), most=1)))
 
 
-def _frames(session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted) -> Iterator[pl.DataFrame]:
+def _frames(
+    session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted
+) -> Iterator[pl.DataFrame]:
     rows = table.sql()
     tests = _tests(table, rows, wanted)
     if tests:
@@ -131,7 +135,7 @@ def _select(table: StoredTable, rows: sa.Table, types: Mapping[str, ColumnType])
     places = {OWNER: LOAD_ID, AT_LINE: LINE_NUMBER}
     columns = [table.column_of(rows, name).label(label) for label, name in places.items()]
     ended_by = rows.c[REPLACED_BY] if REPLACED_BY in rows.c else as_literals([0])[0]
-    values = [table.readable(rows, name, column_type).label(f"v{n}") for n, (name, column_type) in enumerate(types.items())]
+    values = [table.readable(rows, name).label(f"v{n}") for n, name in enumerate(types)]
     return sa.select(*columns, ended_by.label(ENDED_BY), *values).select_from(rows)
 
 
@@ -140,7 +144,9 @@ def _read(session: Session, query: sa.Select[Any], types: Mapping[str, ColumnTyp
     with session.connection.execute(query) as result:
         while batch := result.cursor.fetchmany(max(1, _CELLS_AT_A_TIME // len(columns))):
             cells = zip(*batch, strict=True)
-            yield pl.DataFrame([_typed(own, kind).alias(name) for own, (name, kind) in zip(cells, columns.items(), strict=True)])
+            yield pl.DataFrame(
+                [_typed(own, kind).alias(name) for own, (name, kind) in zip(cells, columns.items(), strict=True)]
+            )
 
 
 def _typed(values: Sequence[Any], column_type: ColumnType) -> pl.Series:

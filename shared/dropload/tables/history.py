@@ -37,9 +37,10 @@ class History:
         return {name: self.table.copy_type(name) for name in kept}
 
     def alter(self, table: StoredTable, statements: list[str]) -> None:
-        """Change the table, or its rows aside. The view would stand in the way, so it goes until `show`."""
+        """Change the table, or its rows aside. The view and the index would stand in the way, so they go for now."""
         if statements:
             self.hide()
+            table.drop_index()
             table.run(statements)
 
     def align(self) -> None:
@@ -99,5 +100,13 @@ class History:
         if stored is self.table:
             return sa.select(*columns, valid_from, self._backend.day_of(sa.null()).label(_VALID_TO)).select_from(joined)
         joined = joined.outerjoin(last, last.c.id == rows.c[REPLACED_BY])
-        query = sa.select(*columns, valid_from, self._backend.day_of(last.c.ranked).label(_VALID_TO)).select_from(joined)
+        query = sa.select(*columns, valid_from, self._backend.day_of(last.c.ranked).label(_VALID_TO)).select_from(
+            joined
+        )
         return query.where(owner.is_(None) | (owner != rows.c[REPLACED_BY]))  # a row that only deletes was never there
+
+
+def give_way_to(session: Session, table: str) -> None:
+    """A feed named `orders_history` gets its table, and `orders` loses its view."""
+    if table.endswith(SUFFIX):
+        History(session, StoredTable(session, table.removesuffix(SUFFIX))).hide()

@@ -26,7 +26,10 @@ def with_own_columns(batch: pl.DataFrame, plan: Plan, load: Load) -> pl.DataFram
     own = {LOAD_ID: load.id, FILES_DATE: load.dated, SHEET: plan.sheet}
     missing = [name for name in plan.own_columns if name not in batch.columns]
     return batch.hstack(
-        [pl.repeat(own[name], batch.height, dtype=dtype_of(OWN_TYPES[name]), eager=True).alias(name) for name in missing]
+        [
+            pl.repeat(own[name], batch.height, dtype=dtype_of(OWN_TYPES[name]), eager=True).alias(name)
+            for name in missing
+        ]
     )
 
 

@@ -49,7 +49,7 @@ def _values_that_locate(table: StoredTable, changes: Changes) -> list[str]:
     """As a rule a row's load and line do."""
     taken = changes.taken
     if taken[AT_LINE].has_nulls() or taken[OWNER].is_in([0, *changes.sharing_lines]).any():
-        return [name for name, column_type in changes.rows.types.items() if table.compares(name, column_type)]
+        return list(filter(table.compares, changes.rows.types))
     return []
 
 
@@ -96,7 +96,9 @@ def _take_out(
     address, names = addresses.c[_ADDRESS], transit.rows.c.keys()
     nth = sa.func.row_number().over(partition_by=address, order_by=address)
     found = sa.select(*(stored.column_of(rows, name) for name in names[:-2]), address, nth)
-    connection.execute(transit.rows.insert().from_select(names, found.select_from(addresses.join(rows, is_at(addresses)))))
+    connection.execute(
+        transit.rows.insert().from_select(names, found.select_from(addresses.join(rows, is_at(addresses))))
+    )
     is_taken = sa.exists().where(is_at(plan.rows)).correlate(rows)
     if stored.has(LOAD_ID) and moves[OWNER].all():  # so that an index can find them
         is_taken &= stored.column_of(rows, LOAD_ID).in_(as_literals(moves[OWNER].unique()))

@@ -11,7 +11,7 @@ from dropload.database import Session
 from dropload.errors import Failure
 from dropload.loads import Load
 from dropload.slots import LOAD_ID
-from dropload.tables.aside import Aside
+from dropload.tables.history import History
 from dropload.tables.stored import StoredTable
 
 
@@ -32,14 +32,13 @@ def state_of(session: Session, name: str) -> TableState | None:
 def empty(session: Session, name: str, loads: Sequence[Load], is_own: bool) -> bool:
     """`loads` are all of the feed's into this table. Returns whether it stays, as one that is not theirs alone does."""
     table = StoredTable(session, name)
-    aside = Aside(session, table)
+    history = History(session, table)
     if table.exists and not table.has(LOAD_ID):
         raise Failure(f"The feed cannot be rebuilt: {name} has no _load_id column to tell its rows by.")
     if table.exists and (not is_own or _is_shared(session, table, loads)):
-        for load in reversed(loads):
-            aside.undo(load)  # which puts back the rows of others that it had replaced
+        history.take_back([load.id for load in loads])
         return True
-    aside.drop()
+    history.drop()
     if table.exists:
         table.sql([]).drop(session.connection)
     return False

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.engine.interfaces import ReflectedColumn
@@ -16,7 +17,7 @@ from dropload.database import Session
 from dropload.errors import Held
 from dropload.memory import KnownColumn, Memory
 from dropload.planning.plan import Plan
-from dropload.slots import LOAD_ID, OWN_TYPES, Slot
+from dropload.slots import LINE_NUMBER, LOAD_ID, OWN_TYPES, Slot
 
 _LONGEST_SIZED_TEXT = 4000
 _VALUES_TO_COMPARE = 500
@@ -78,13 +79,51 @@ class StoredTable:
         declared = self._folded[column.casefold()]["type"]
         return sa.BLOB() if isinstance(declared, sa.types.NullType) else declared
 
-    def staged_types(self, plan: Plan, types: Mapping[str, ColumnType]) -> dict[str, SqlType]:
-        """The types in which these columns compare as they will in the table."""
-        changes = self.changes_for(plan)
-        declared = {name: changes.get(name) or self._folded[name.casefold()]["type"] for name in types}
-        # A geography column, say, takes text that a copy in its stand-in type would not.
-        unknown = [name for name, sql_type in declared.items() if isinstance(sql_type, sa.types.NullType)]
-        return declared | {name: self._backend.sql_type(types[name]) for name in unknown}
+    def column_of(self, rows: sa.Table, name: str) -> sa.ColumnElement[Any]:
+        """`rows` is this table's `sql()`. A column that it lacks is null."""
+        return rows.c[self._folded[name.casefold()]["name"]] if self.has(name) else sa.null()
+
+    def compares(self, column: str) -> bool:
+        """Whether it has the column, in a type of which the database can say that two values are equal."""
+        if not self.has(column):
+            return False
+        declared = self._folded[column.casefold()]["type"]
+        return self._backend.compares(declared)
+
+    def readable(self, rows: sa.Table, column: str) -> sa.ColumnElement[Any]:
+        """A geography column, say, is read as the text that it was given."""
+        value = self.column_of(rows, column)
+        is_odd = self.has(column) and not self.compares(column)
+        return (
+            sa.cast(value, self._backend.sql_type(ColumnType("text", length=_LONGEST_SIZED_TEXT + 1)))
+            if is_odd
+            else value
+        )
+
+    def staged_types(self, types: Mapping[str, ColumnType]) -> dict[str, SqlType]:
+        """The types in which these values compare as they do in the table. Text keeps its collation."""
+        staged = {name: self._backend.sql_type(column_type) for name, column_type in types.items()}
+        for name in filter(self.compares, types):
+            declared, kind = self._folded[name.casefold()]["type"], types[name].kind
+            if isinstance(declared, sa.String) and kind == "text" and declared.length:
+                staged[name] = _resized(declared, replace(types[name], length=max(types[name].length, declared.length)))
+            elif kind != "decimal" and self._holds(declared).kind == kind:
+                staged[name] = declared
+        return staged
+
+    def index(self, columns: Sequence[str]) -> None:
+        """Give it dropload's index, unless it has that."""
+        if not self._backend.has_index(self._connection, self.sql([]), self._index_name):
+            sa.Index(self._index_name, *self.sql(columns).c, quote=True).create(self._connection)
+
+    def drop_index(self) -> None:
+        if self.columns and self._backend.has_index(self._connection, self.sql([]), self._index_name):
+            rows = self.sql()
+            sa.Index(self._index_name, rows.c[0], quote=True).drop(self._connection)
+
+    @property
+    def _index_name(self) -> str:
+        return f"dropload_ix_{self.name.replace('.', '__')}"
 
     def changes_for(self, plan: Plan) -> dict[str, SqlType]:
         """The columns that have to be added or made larger."""
@@ -101,9 +140,9 @@ class StoredTable:
         return wanted | {name: self._backend.sql_type(OWN_TYPES[name]) for name in missing}
 
     def statements_for(self, plan: Plan) -> list[str]:
-        return self.statements_to_have(self.changes_for(plan), clustered_by=LOAD_ID)
+        return self.statements_to_have(self.changes_for(plan), clustered_by=[LOAD_ID, LINE_NUMBER])
 
-    def statements_to_have(self, wanted: Mapping[str, SqlType], clustered_by: str | None = None) -> list[str]:
+    def statements_to_have(self, wanted: Mapping[str, SqlType], clustered_by: Sequence[str] = ()) -> list[str]:
         """Create the table, or add and change columns, so that it has these."""
         if not wanted:
             return []
@@ -130,7 +169,7 @@ class StoredTable:
             vars(self).pop("columns", None)
             vars(self).pop("_folded", None)
 
-    def _statements_to_create(self, columns: list[str], clustered_by: str | None) -> list[str]:
+    def _statements_to_create(self, columns: list[str], clustered_by: Sequence[str]) -> list[str]:
         connection, table = self._connection, self.sql([])
         statements = [f"CREATE TABLE {quote_table(connection, table)} (\n    " + ",\n    ".join(columns) + "\n)"]
         if table.schema and table.schema.casefold() not in map(str.casefold, sa.inspect(connection).get_schema_names()):

@@ -1,15 +1,19 @@
-"""Whether staged rows would break one of a table's unique keys, found out without inserting them."""
+"""Whether rows would break one of a table's unique keys, found out without inserting them."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+import polars as pl
 import sqlalchemy as sa
 
+from dropload.column_types import ColumnType
 from dropload.database import Session
 from dropload.errors import Held
-from dropload.tables.stage import Condition, Stage
+from dropload.tables.stage import staging
 from dropload.tables.stored import StoredTable
+from dropload.timeline.changes import Changes
+from dropload.timeline.rows import ENDED_BY, is_at, paired
 
 
 def unique_keys(session: Session, table: StoredTable, filled: Collection[str]) -> list[list[str]]:
@@ -21,17 +25,37 @@ def unique_keys(session: Session, table: StoredTable, filled: Collection[str]) -
     return [[spelt[name.casefold()] for name in key] for key in keys if all(name.casefold() in spelt for name in key)]
 
 
-def check_unique(session: Session, stage: Stage, key: Sequence[str], table: sa.Table, stays: Condition) -> None:
-    """`stays` picks the table's rows that the load would leave in place."""
-    staged = [stage.rows.c[name] for name in key]
-    filled = [column.is_not(None) for column in staged]
-    twice = sa.select(*staged).where(*filled).group_by(*staged).having(sa.func.count() > 1)
-    stored = {column.name.casefold(): column for column in table.c}
-    same = sa.and_(*(column == stored[column.name.casefold()] for column in staged))
-    taken = sa.select(*staged).select_from(stage.rows.join(table, same)).where(stays)
-    for query, where in ((twice, "is in the file twice"), (taken, "is in the table already")):
-        if found := session.connection.execute(query).first():
-            values = ", ".join(map(str, found))
-            raise Held(
-                f"The database would refuse the rows: ({', '.join(key)}) must be unique, and ({values}) {where}."
-            )
+def foresee_clashes(session: Session, table: StoredTable, changes: Changes) -> None:
+    """A row that leaves frees its key for one that comes."""
+    is_live = pl.col(ENDED_BY) == 0
+    coming, leaving = pl.concat([changes.placed, changes.added]).filter(is_live), changes.taken.filter(is_live)
+    for key in unique_keys(session, table, changes.rows.types):
+        freed = paired(coming, leaving, changes.rows.hashes(key, as_key=True))["new"]
+        check_unique(
+            session, table, [key], changes.rows.types, changes.rows.take(coming.filter(~is_at(coming, freed)), key)
+        )
+
+
+def check_unique(
+    session: Session,
+    table: StoredTable,
+    keys: Sequence[Sequence[str]],
+    types: Mapping[str, ColumnType],
+    batches: Iterable[pl.DataFrame],
+) -> None:
+    """The keys go into a temporary table, so that the database compares them as it would in a load."""
+    with staging(session, table.staged_types({name: types[name] for key in keys for name in key})) as stage:
+        stage.fill(batches, types)
+        stored = table.sql()
+        for key in keys:
+            staged = [stage.rows.c[name] for name in key]
+            filled = [column.is_not(None) for column in staged]
+            twice = sa.select(*staged).where(*filled).group_by(*staged).having(sa.func.count() > 1)
+            same = sa.and_(*(column == table.column_of(stored, column.name) for column in staged))
+            taken = sa.select(*staged).select_from(stage.rows.join(stored, same))
+            for query, where in ((twice, "is in the file twice"), (taken, "is in the table already")):
+                if found := session.connection.execute(query).first():
+                    values = ", ".join(map(str, found))
+                    raise Held(
+                        f"The database would refuse the rows: ({', '.join(key)}) must be unique, and ({values}) {where}."
+                    )

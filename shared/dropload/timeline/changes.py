@@ -31,7 +31,9 @@ class Changes:
         kept, on = wanted.filter(is_stored), [REF, OWNER, ENDED_BY]
         differing = pl.concat([stored.join(kept, on, how="anti")[REF], kept.join(stored, on, how="anti")[REF]])
         is_touched = pl.col(REF).is_in(differing.implode())
-        return cls(rows, stored, stored.filter(is_touched), kept.filter(is_touched), wanted.filter(~is_stored), sharing_lines)
+        return cls(
+            rows, stored, stored.filter(is_touched), kept.filter(is_touched), wanted.filter(~is_stored), sharing_lines
+        )
 
     @property
     def gains(self) -> Counter[int]:
@@ -43,7 +45,11 @@ class Changes:
     @property
     def rows_leaving(self) -> int:
         """The table's rows that are in it no longer."""
-        return max(0, _live(self.taken).total() - _live(self.placed).total())
+        return _only_in(self.taken, self.placed)
+
+    @property
+    def rows_returning(self) -> int:
+        return _only_in(self.placed, self.taken)
 
 
 def accounts(steps: Sequence[Step], loads: Mapping[int, Load], changes: Changes) -> dict[int, Load]:
@@ -78,9 +84,16 @@ def _with_its_effect(load: Load, step: Step) -> Load:
         unchanged=int((step.repeated[REPEATER] == load.id).sum()),
         parts_missing=step.parts_missing,
     )
-    known = load.knowing(counts=counts, chain=step.chain, parts=len(step.loads), is_version=step.is_version, churn=step.churn)
+    known = load.knowing(
+        counts=counts, chain=step.chain, parts=len(step.loads), is_version=step.is_version, churn=step.churn
+    )
     return replace(known, rows_replaced=step.ended.height if is_last else 0)
 
 
 def _live(versions: pl.DataFrame) -> Counter[int]:
     return Counter(dict(versions.filter(pl.col(ENDED_BY) == 0)[OWNER].value_counts().rows()))
+
+
+def _only_in(one: pl.DataFrame, other: pl.DataFrame) -> int:
+    is_live = pl.col(ENDED_BY) == 0
+    return one.filter(is_live).join(other.filter(is_live), on=REF, how="anti").height

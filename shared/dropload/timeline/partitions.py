@@ -60,7 +60,9 @@ class Suspect:
     def beside(self) -> list[Load]:
         """The rivals of the same date, days or periods."""
         load = self.load
-        overlapping = [o for o in self.rivals if kinship.share_days(load, o, self.policy) or set(o.periods) & {*load.periods}]
+        overlapping = [
+            o for o in self.rivals if kinship.share_days(load, o, self.policy) or set(o.periods) & {*load.periods}
+        ]
         return list({other.id: other for other in (*self.together, *overlapping)}.values())
 
     @cached_property
@@ -148,7 +150,9 @@ def concluded(policy: Policy, found: Sequence[Suspect], evidence: Evidence) -> P
     return policy
 
 
-def pinned(names: Sequence[str], load: Load, others: Sequence[Load], policy: Policy, columns: Collection[str]) -> Policy:
+def pinned(
+    names: Sequence[str], load: Load, others: Sequence[Load], policy: Policy, columns: Collection[str]
+) -> Policy:
     """As partition_by says. It names columns, the keys of titles, or `source` for the name."""
     known = {partition.column: partition for partition in policy.partitions}
     partitions, group_columns = [], []

@@ -136,8 +136,12 @@ class Timeline:
         chain = min([load.id, *(self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner)])
         ended = others.filter(is_superseded | is_absent)
         absent = others.filter(is_absent & ~is_superseded)
-        step = Step(loads, rows, compared, repeated, written, changed, ended, absent, chain=chain, parts_missing=missing)
-        return replace(step, is_version=version.is_proved, is_complete=is_complete and not version.is_proved, doubt=version.doubt)
+        step = Step(
+            loads, rows, compared, repeated, written, changed, ended, absent, chain=chain, parts_missing=missing
+        )
+        return replace(
+            step, is_version=version.is_proved, is_complete=is_complete and not version.is_proved, doubt=version.doubt
+        )
 
     def _take(self, step: Step) -> Step:
         ender = pl.lit(step.loads[-1].id, pl.Int64).alias(ENDED_BY)
@@ -202,7 +206,9 @@ class Timeline:
             ]
         )
         before = [other for other in self.loads.values() if self.chains.get(other.id) in chains]
-        starts = {span[0] for other in before if other.order < loads[0].order and (span := kinship.span_of(other, policy))}
+        starts = {
+            span[0] for other in before if other.order < loads[0].order and (span := kinship.span_of(other, policy))
+        }
         is_void = voids.is_void(stored, last, is_first_day_whole=first in starts)
         return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
 

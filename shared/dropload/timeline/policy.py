@@ -54,7 +54,9 @@ def check_window(evidence: Evidence) -> None:
 
 
 def ask_about_open_items(evidence: Evidence) -> Held:
-    return _ask("Rows leave from all its days, and old ones are few, as with open items.", evidence, "snapshot", "window")
+    return _ask(
+        "Rows leave from all its days, and old ones are few, as with open items.", evidence, "snapshot", "window"
+    )
 
 
 def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
@@ -132,7 +134,9 @@ def _of_a_list(evidence: Evidence) -> Policy:
     if keys.count >= NEARLY_ALL * fewer and keys.count > MOST * more:
         if _may_be_new_facts(near):
             modes: list[Mode] = ["append", "snapshot"] if is_by_periods else ["snapshot", "append"]
-            cause = "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
+            cause = (
+                "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
+            )
             raise _ask(cause, near, *modes)
         why = "nearly all its keys recur, and most rows are unchanged"
         return replace(policy, mode="snapshot", key=near.key, why=why)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+
+import polars as pl
 
 from dropload.loads import Load
 from dropload.memory import Memory
 from dropload.timeline import tags
 from dropload.timeline.changes import Changes
+from dropload.timeline.rows import ENDED_BY, OWNER, REF
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,17 @@ class Settlement:
     changes: Changes | None = None  # None where the rows went straight in, or none go in
     notes: Mapping[int, str] = field(default_factory=dict)  # by load, of the rows that it repeats
     relabelled: Sequence[Load] = ()  # they have got another partition, or rows that another load had written
+    first_refs: Mapping[int, int] = field(default_factory=dict)  # of the loads that have come
+    late: Collection[int] = ()  # the loads that have come after newer ones
 
     @property
     def partition_columns(self) -> list[str]:
         partitions = self.memory.policy.partitions
         return [partition.column for partition in partitions if not tags.has_a_column_already(partition)]
+
+    def outranked(self, load: Load) -> list[int]:
+        """The numbers, from 0, of the rows that a load has just brought and that a newer one has replaced."""
+        if self.changes is None:
+            return []
+        own = self.changes.added.filter(pl.col(OWNER) == load.id, ~pl.col(ENDED_BY).is_in([0, load.id]))
+        return (own[REF] - self.first_refs.get(load.id, 0)).to_list()

@@ -60,7 +60,9 @@ def _own_words(load: Load, partition: Partition) -> tuple[str, ...]:
     return tuple(word for word in words if word.casefold() not in partition.common_words)
 
 
-def _as_known(own: tuple[str, ...], load: Load, known: Collection[tuple[str, ...]], partition: Partition) -> Sequence[str]:
+def _as_known(
+    own: tuple[str, ...], load: Load, known: Collection[tuple[str, ...]], partition: Partition
+) -> Sequence[str]:
     """A suffix makes no new store, and nor does a new word for what all the names had in common."""
     is_renamed = not set(partition.common_words) <= set(_folded(kinship.words_of(load)))
     for start in range(len(own) if is_renamed else 1):

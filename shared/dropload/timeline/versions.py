@@ -75,6 +75,8 @@ def _reason_to_doubt(
     if rows.is_empty():
         return "has no rows" if kinship.is_same_file(load, last) and not load.facts.is_aside else ""
     same = paired(rows, theirs, comparer.identity([load, last], None)).height
+    if last.is_of_format_1 and not kinship.is_same_file(load, last):
+        return "" if same == rows.height else "release 1.0.0 would have added it"
     if same > _MOST * theirs.height:
         hides_changes = key is None and load.rows_rejected and same < min(rows.height, theirs.height)
         return "has rejects, and no key by which to tell a changed row from a missing one" if hides_changes else None

@@ -62,7 +62,9 @@ def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]
         )
 
 
-def check_groups(rows: Rows, lost: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame, labels: Sequence[str]) -> None:
+def check_groups(
+    rows: Rows, lost: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame, labels: Sequence[str]
+) -> None:
     """A whole account or region does not vanish by chance."""
     if lost.height < _FEWEST_OF_A_GROUP:
         return

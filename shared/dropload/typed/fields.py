@@ -36,6 +36,11 @@ class Field:
     is_optional: bool = False  # a table of the user's own need not have a column for it
 
     @property
+    def is_stated(self) -> bool:
+        """Whether the file says it of itself, in its path or a title."""
+        return not self.source and not self.says_period
+
+    @property
     def cells(self) -> pl.Expr:
         return pl.col(self.source) if self.source else pl.repeat(self.constant, pl.len(), dtype=pl.String)
 

@@ -1,4 +1,4 @@
-"""What each column of a delivery is like, in a few figures that are stored with its load. They hold no cell's text."""
+"""Taking a delivery's measures from its rows as they pass."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import quantiles
 
 import polars as pl
 
+from dropload.measures import ColumnMeasures, Measures, Pattern, Size
 from dropload.planning.likeness import code_pattern, usual_pattern
 from dropload.spelling import looks
 
@@ -27,41 +27,10 @@ _KEYS = 2**32
 _GOLDEN_STEP = 2_654_435_769
 
 
-@dataclass(frozen=True)
-class Pattern:
-    kind: str  # in words, for messages
-    hashed: int = 0  # tells codes apart
-
-
 NUMBERS, DATES, WORDS, CAPITALS = Pattern("numbers"), Pattern("dates"), Pattern("words"), Pattern("abbreviations")
 CODES, MIXED_CODES = "codes", "mixed codes"  # all like TX10023; or with one outline, as AB12 and XY7 have
 _ADDRESSES = {"email": Pattern("email addresses"), "link": Pattern("links")}
 _LOOKS = {looks.NUMBER: NUMBERS, looks.YEAR: NUMBERS, looks.DATE: DATES}
-
-
-@dataclass(frozen=True)
-class Size:
-    """Of a column's figures, without their signs and without zeros. The quartiles are rounded."""
-
-    count: int  # in the sample
-    low: float
-    median: float
-    high: float
-    counts_up: bool = False  # as ids do
-
-
-@dataclass(frozen=True)
-class ColumnMeasures:
-    name: str
-    filled: int
-    size: Size | None = None
-    pattern: Pattern | None = None  # that most of its values have
-
-
-@dataclass(frozen=True)
-class Measures:
-    rows: int = 0
-    columns: tuple[ColumnMeasures, ...] = ()
 
 
 class Gauge:

@@ -23,7 +23,7 @@ from dropload.storage import File
 
 
 @dataclass(frozen=True)
-class Reconciling:
+class LateCompanions:
     admission: Admission
     to: Destination
 
