@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
-from dropload.planning.measures import MOST_COLUMNS
+from dropload.planning.gauge import MOST_COLUMNS
 from pydantic import TypeAdapter
 
 from dropload.errors import Held

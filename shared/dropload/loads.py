@@ -116,6 +116,10 @@ class Load:
     drift: tuple[Drift, ...] = ()
     facts: Facts = Facts()
 
+    @property
+    def name(self) -> str:
+        return self.member or self.delivery.path
+
     @cached_property
     def label(self) -> Label:
         return self.facts.label or label_of(self.delivery.path, self.member)

@@ -9,7 +9,8 @@ from random import Random
 import polars as pl
 
 from dropload.errors import Held
-from dropload.planning.usual import DELIVERIES_COMPARED, Gauge, check_usual
+from dropload.planning.gauge import Gauge
+from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 
 FEEDS, LEARNT_FROM, JUDGED = 40, 5, 25  # 1,000 deliveries are judged
 WORDS = "late box paid north return gate spare blue call invoice damaged thanks pallet".split()

@@ -38,6 +38,9 @@ def empty_server(url):
         if not tables:
             connection.exec_driver_sql(f"CREATE TABLE {MARKER} (unused int)")
         assert not tables or MARKER in [name for _, name in tables], "DROPLOAD_TEST_DB must name an empty database"
+        for schema, name in connection.exec_driver_sql("SELECT SCHEMA_NAME(schema_id), name FROM sys.views").all():
+            if name.endswith("_history"):
+                connection.exec_driver_sql(f'DROP VIEW "{schema}"."{name}"')
         for schema, name in tables:
             if name != MARKER:
                 connection.exec_driver_sql(f'DROP TABLE "{schema}"."{name}"')

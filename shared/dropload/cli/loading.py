@@ -11,11 +11,11 @@ from contextlib import contextmanager, suppress
 import click
 
 from dropload.cli.terminal import COLOURS, console, counted, printable
+from dropload.loads import TEACHABLE
 from dropload.operations.cleaning import Cleaned
 from dropload.operations.folders import final, load_all, watch
 from dropload.operations.places import Places
 from dropload.outcomes import Outcome
-from dropload.planning.policy import TEACHABLE
 
 
 def load_once(places: Places, paths: Sequence[str], recursive: bool, force: bool, as_json: bool) -> int:

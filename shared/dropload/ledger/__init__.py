@@ -5,17 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import sqlalchemy as sa
 
 from dropload.backends import as_literals
-from dropload.column_types import ColumnType
 from dropload.delivery import Delivery
 from dropload.ledger.columns import DELIVERY_ID, SELECT_LOADS, address_key, load_of, values_of
 from dropload.ledger.schema import feeds, loads

@@ -246,7 +246,7 @@ def _key_repeats(key: Sequence[str]) -> Held:
 def _check_is_new(evidence: Evidence) -> None:
     if evidence.equal.height > MOST * evidence.new.height and not evidence.has_only_repeats:
         source = evidence.within(evidence.old[evidence.equal["old"]]).owners[:1]
-        origin = "".join(f", as from {(load.member or load.delivery.path)!r}" for load in source)
+        origin = "".join(f", as from {load.name!r}" for load in source)
         raise Held(
             f"{evidence.equal.height / evidence.new.height:.0%} of its rows are loaded already{origin}. "
             'Set replace_by to the columns that identify a row, or mode = "snapshot" if each file is the whole table, '

@@ -26,7 +26,7 @@ class Replay:
     def __init__(
         self, feed: Feed, policy: Policy, arrivals: Sequence[Arrival], around: Sequence[Load], gone: Sequence[Load]
     ) -> None:
-        """`around` are the feed's loads that the arrivals may bear on, and all of them if its partitions have changed."""
+        """`around` are the loads that the arrivals may bear on: all, if the feed's partitions have changed."""
         self.feed, self.policy, self._arrivals, self.gone = feed, policy, arrivals, gone
         self.arrived = [arrival.load for arrival in arrivals]
         self.steps: list[Step] = []

@@ -98,8 +98,8 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
         )
     adds = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
     return Held(
-        f"{(load.member or load.delivery.path)!r} is named like a version of {(earlier.member or earlier.delivery.path)!r}"
-        f", and {doubt.reason}. It may replace it, or add to it. `dropload settle` asks.",
+        f"{load.name!r} is named like a version of {earlier.name!r}, and {doubt.reason}. "
+        "It may replace it, or add to it. `dropload settle` asks.",
         "duplicates",
         toss_up(
             "A file is named like a version of another, and its rows do not bear that out.", this_once, adds, GIVE_UP

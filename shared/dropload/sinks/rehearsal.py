@@ -1,4 +1,4 @@
-"""The sink that writes nothing. It remembers the columns that it was given, so each part meets what earlier ones left."""
+"""The sink that writes nothing. It remembers its columns, so each part meets what earlier ones left."""
 
 from __future__ import annotations
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
@@ -69,7 +70,7 @@ def _add(session: Session, history: History, settlement: Settlement, changes: Ch
     constants = [pl.lit(value, pl.String).alias(name) for name, value in labels.items()]
     live = (rows.with_columns(constants) for rows in added_rows(changes, load, plan))
     insert(session, history.table, types, live, with_defaults(plan))
-    if history.table.has(LOAD_ID) and changes.added.filter(pl.col(OWNER) == load.id)[ENDED_BY].any():
+    if history.table.has(LOAD_ID) and changes.added.filter(pl.col(OWNER) == load.id, pl.col(ENDED_BY) != 0).height:
         history.align()
         ended = (rows.with_columns(constants) for rows in added_rows(changes, load, plan, aside=True))
         insert(session, history.aside, types | {REPLACED_BY: ColumnType("integer")}, ended)
@@ -84,7 +85,7 @@ def _labels(history: History, settlement: Settlement, load: Load) -> dict[str, s
 def _relabel(session: Session, history: History, settlement: Settlement, load: Load) -> None:
     """Its rows say what its file says, also those that another load had written."""
     texts = _labels(history, settlement, load)
-    values: dict[str, sa.ColumnElement[object]] = {
+    values: dict[str, sa.ColumnElement[Any]] = {
         name: sa.literal(text, sa.Unicode()) if text else sa.null() for name, text in texts.items()
     }
     if history.table.has(FILES_DATE):

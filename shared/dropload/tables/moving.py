@@ -13,7 +13,7 @@ from dropload.database import Session
 from dropload.errors import Held
 from dropload.slots import LINE_NUMBER, LOAD_ID
 from dropload.tables.history import REPLACED_BY, History
-from dropload.tables.stage import Stage, staging
+from dropload.tables.stage import Condition, Stage, staging
 from dropload.tables.stored import StoredTable
 from dropload.timeline.changes import Changes
 from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, REF
@@ -99,8 +99,8 @@ def _take_out(
     connection.execute(
         transit.rows.insert().from_select(names, found.select_from(addresses.join(rows, is_at(addresses))))
     )
-    is_taken = sa.exists().where(is_at(plan.rows)).correlate(rows)
-    if stored.has(LOAD_ID) and moves[OWNER].all():  # so that an index can find them
+    is_taken: Condition = sa.exists().where(is_at(plan.rows)).correlate(rows)
+    if stored.has(LOAD_ID) and 0 not in moves[OWNER]:  # so that an index can find them
         is_taken &= stored.column_of(rows, LOAD_ID).in_(as_literals(moves[OWNER].unique()))
     deleted, expected = connection.execute(rows.delete().where(is_taken)).rowcount, moves[REF].n_unique()
     if deleted not in (expected, -1):

@@ -23,7 +23,7 @@ class Stage:
         self.rows = self._backend.create_temporary(self._connection, f"dropload_stage_{uuid4().hex}", columns)
 
     def fill(self, batches: Iterable[pl.DataFrame], types: Mapping[str, ColumnType]) -> None:
-        names = self.rows.c.keys()
+        names = list(map(str, self.rows.c.keys()))
         for batch in filter(len, batches):
             self._with_nulls.update(name for name in names if batch[name].has_nulls())
             self._backend.insert(self._connection, self.rows, batch[names], types)

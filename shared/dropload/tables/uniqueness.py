@@ -55,7 +55,5 @@ def check_unique(
             taken = sa.select(*staged).select_from(stage.rows.join(stored, same))
             for query, where in ((twice, "is in the file twice"), (taken, "is in the table already")):
                 if found := session.connection.execute(query).first():
-                    values = ", ".join(map(str, found))
-                    raise Held(
-                        f"The database would refuse the rows: ({', '.join(key)}) must be unique, and ({values}) {where}."
-                    )
+                    names, values = ", ".join(key), ", ".join(map(str, found))
+                    raise Held(f"The database would refuse the rows: ({names}) must be unique, and ({values}) {where}.")

@@ -76,10 +76,10 @@ def notes(steps: Sequence[Step], changes: Changes, columns: Sequence[str]) -> di
 def _with_its_effect(load: Load, step: Step) -> Load:
     """What a step has removed counts for the last of its parts."""
     is_last = load is step.loads[-1]
-    written, changed = ((frame[OWNER] == load.id).sum() for frame in (step.written, step.changed))
+    written, changed = (int((frame[OWNER] == load.id).sum()) for frame in (step.written, step.changed))
     counts = Counts(
-        new=int(written - changed),
-        changed=int(changed),
+        new=written - changed,
+        changed=changed,
         removed=step.absent.height if is_last else 0,
         unchanged=int((step.repeated[REPEATER] == load.id).sum()),
         parts_missing=step.parts_missing,

@@ -17,7 +17,7 @@ ENDED_BY = "_ended_by"  # the load that took it away; 0 while it is in the table
 AT_LINE = "_at_line"  # in its owner's file
 
 PLACES = pl.Schema({REF: pl.Int64, OWNER: pl.Int64, AT_LINE: pl.Int64})
-VERSIONS = pl.Schema({**PLACES, ENDED_BY: pl.Int64})
+VERSIONS = pl.Schema(dict.fromkeys([*PLACES, ENDED_BY], pl.Int64))
 
 _SAMPLE_ROWS = 20_000
 
@@ -58,7 +58,7 @@ class Rows:
         refs, start = refs.sort(REF, maintain_order=True), 0
         for spool in self._spools:
             for number, height in enumerate(spool.heights):
-                first, stop = refs[REF].search_sorted([start, start + height])
+                first, stop = refs[REF].search_sorted(pl.Series([start, start + height]))
                 if stop > first:
                     wanted = refs.slice(first, stop - first)
                     picked = spool.frame(number)[wanted[REF] - start]

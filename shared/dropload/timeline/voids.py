@@ -45,7 +45,7 @@ def has_thinning_tail(days: pl.Series, vanished_days: pl.Series) -> bool:
     first, last = days.min(), days.max()
     if not isinstance(first, date) or not isinstance(last, date) or (last - first).days < _FEWEST_DAYS:
         return False
-    older = (days <= first + (last - first) / 2).sum()
+    older = int((days <= first + (last - first) / 2).sum())
     return older < _THIN * (days.count() - older) and vanished_days.n_unique() >= _FEWEST_VANISHED
 
 
@@ -87,4 +87,4 @@ def check_groups(
 
 
 def _mostly_recur(days: pl.DataFrame) -> bool:
-    return days["again"].sum() > _MOST * days["count"].sum()
+    return int(days["again"].sum()) > _MOST * int(days["count"].sum())
