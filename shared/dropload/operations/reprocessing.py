@@ -10,12 +10,13 @@ from typing import Literal
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from dropload.errors import UsageError
-from dropload.feeds import explain, matches
+from dropload.feeds import matches
 from dropload.ledger import now
 from dropload.operations.ignoring import why_ignored, why_no_data_by_name
 from dropload.operations.intake import Intake
 from dropload.outcomes import Outcome
 from dropload.parts.paperwork import COMPANION_ENDINGS, may_have_claims
+from dropload.setting_errors import explain
 from dropload.storage import File, Page, contained
 
 PAGE = 500
@@ -49,7 +50,7 @@ class Request(BaseModel):
                 return cls.model_validate_json(f'{{"path": {text}}}' if text[:1] == '"' else text)
             return cls(path=text)
         except ValidationError as error:
-            reason = explain(error)
+            reason = explain(error, cls)
         except UnicodeDecodeError:
             reason = "it is not UTF-8"
         raise UsageError(f'The reprocess message is malformed: {reason}. A right one is {{"path": "acme/orders"}}.')
