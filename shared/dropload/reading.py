@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from dropload.columns.convert import instant_of
 from dropload.feeds import Feeds, Settings
 from dropload.parts.part import Part
 from dropload.parts.single import main_part, only_part
@@ -53,7 +54,7 @@ def _reading(file: Standalone, part: Part, settings: Settings, remarks: Sequence
         names = rows.schema.names()
         frame = pl.concat([pl.DataFrame(schema=rows.schema), *(batch[names] for batch in rows)])
     offsets = [output.name for output in rows.outputs if output.type.kind == "timestamp_offset"]
-    instants = [frame[name].str.to_datetime("%F %T%.f%:z", time_unit="us", time_zone="UTC") for name in offsets]
+    instants = [instant_of(pl.col(name)) for name in offsets]
     rejects = sorted(rows.rejects, key=lambda reject: (reject.sheet or "", reject.line))
     profile = file.profile([after_second_pass(rows)], remarks)
     return Reading(frame.with_columns(instants) if instants else frame, rejects, profile)

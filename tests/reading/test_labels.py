@@ -147,8 +147,6 @@ def test_each_table_has_the_titles_of_its_sheet_and_no_rows_of_another():
     assert [(shape.label.dated, shape.label.titles) for shape in shapes] == [
         (date(2026, 4, 3), {"account": "40117733"})
     ] * 2
-    added = shapes[0].with_constant("account", "007").fields[-1]
-    assert (added.key, added.constant, added.subject.pinned) == ("<account>", "007", "text")
 
 
 STOCK = "Depot:,0042\n\nsku,qty\nK1,4\nK2,5\n"

@@ -37,6 +37,15 @@ def dtype_of(column: ColumnType) -> pl.DataType:
     )
 
 
+def instant_of(timestamp_offset: pl.Expr) -> pl.Expr:
+    return timestamp_offset.str.to_datetime("%F %T%.f%:z", time_unit="us", time_zone="UTC")
+
+
+def clock_of(timestamp_offset: pl.Expr) -> pl.Expr:
+    """Its date and time as they are written, whatever the offset."""
+    return timestamp_offset.str.head(-len("+00:00")).str.to_datetime("%F %T%.f", time_unit="us")
+
+
 def values(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -> pl.Expr:
     """Null where a cell is blank, stands for no value, or cannot be the target type without loss."""
     if target.kind == "text":

@@ -9,7 +9,7 @@ from dropload.column_types import NUMBERS
 from dropload.loads import Load
 from dropload.memory import Lesson, Memory
 from dropload.recipe import Recipe
-from dropload.typed.batches import Output
+from dropload.typed.outputs import Output
 
 _SPELLINGS = ("date_order", "decimal_mark")
 

@@ -8,7 +8,7 @@ from dropload.errors import quoted
 from dropload.memory import Memory
 from dropload.profile import Drift
 from dropload.slots import Slot
-from dropload.typed.batches import Output
+from dropload.typed.outputs import Output
 
 
 def drift_of(outputs: Sequence[Output], existing: Mapping[str, Slot], memory: Memory) -> list[Drift]:

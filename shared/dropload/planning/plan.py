@@ -18,8 +18,8 @@ from dropload.planning.widening import read_into
 from dropload.profile import Drift
 from dropload.questions import GIVE_UP, Answer, toss_up
 from dropload.slots import FILES_DATE, OWN_TYPES, Slot
-from dropload.typed.batches import Output
 from dropload.typed.fields import Field
+from dropload.typed.outputs import Output
 from dropload.typed.shaping import Shape
 
 _MOST_NAMES = 50  # that a feed remembers, of files and of tables

@@ -11,7 +11,7 @@ from dropload.column_types import ColumnType
 from dropload.columns.tally import utf16_lengths
 from dropload.slots import Slot
 from dropload.spelling.patterns import literal
-from dropload.typed.batches import Rule
+from dropload.typed.outputs import Rule
 
 
 def rules_for(slot: Slot, target: ColumnType) -> Iterator[Rule]:

@@ -1,17 +1,16 @@
-"""The second pass: typed rows, less those with a value that does not fit its column."""
+"""The second pass: typed rows, less those with a value that does not fit its column or fails a check."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from dropload.column_types import ColumnType
 from dropload.columns.convert import dtype_of, may_fail, values
-from dropload.columns.interpret import Interpretation, interpret
+from dropload.columns.interpret import interpret
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
@@ -19,7 +18,10 @@ from dropload.parts.part import SHEET
 from dropload.profile import Column
 from dropload.questions import GIVE_UP, Answer, Question
 from dropload.rejects import Reject, Rejects
-from dropload.typed.fields import Field
+from dropload.typed.declared import Declared, declared_for
+from dropload.typed.file_checks import FileChecks
+from dropload.typed.outputs import Output
+from dropload.typed.row_checks import rules_of
 from dropload.typed.shaping import Shape
 from dropload.typed.unpivoting import HEADER, ROW, VALUE
 
@@ -27,44 +29,11 @@ _TOLERATED_ROWS, _TOLERATED_SHARE = 10, 0.05
 
 
 @dataclass(frozen=True)
-class Rule:
-    """Something that a column's values must meet."""
-
-    complaint: str  # as in "'abc' is longer than 2 characters"
-    broken_by: Callable[[pl.Expr], pl.Expr]
-
-
-@dataclass(frozen=True, eq=False)
-class Output:
-    """A field on its way into a column."""
-
-    name: str
-    field: Field
-    interpretation: Interpretation
-    type: ColumnType
-    rules: Sequence[Rule] = ()
-
-    def described(self, nulls: int) -> Column:
-        is_decimal = self.type.kind == "decimal"
-        return Column(
-            position=self.field.position,
-            header=self.field.header,
-            name=self.name,
-            type=self.type.kind,
-            nulls=nulls,
-            precision=self.type.digits + self.type.scale if is_decimal else None,
-            scale=self.type.scale if is_decimal else None,
-            length=self.interpretation.type.length if self.type.kind == "text" else None,
-            currency=self.interpretation.type.currency,
-            evidence=self.interpretation.evidence,
-        )
-
-
-@dataclass(frozen=True)
 class _Check:
     output: Output
     complaint: str
     is_broken: pl.Expr
+    is_declared: bool = False  # in the settings, so another type would not mend it
 
 
 def natural_outputs(shape: Shape) -> list[Output]:
@@ -79,15 +48,18 @@ def natural_outputs(shape: Shape) -> list[Output]:
 class TypedRows:
     """A stream of typed frames, with `_line`, and `_sheet` where there are several. It is read once.
 
-    Its counts say how far it has come. Reading it raises `Held` if too many rows are rejected.
+    Its counts say how far it has come. Reading it raises `Held` if too many rows are rejected, or if the file
+    fails a check. Parts of one file that go into one table share their `file_checks`.
     """
 
-    def __init__(self, shape: Shape, outputs: Sequence[Output]) -> None:
+    def __init__(self, shape: Shape, outputs: Sequence[Output], file_checks: FileChecks | None = None) -> None:
         self.shape, self.outputs = shape, outputs
+        self.file_checks = file_checks or FileChecks()
         self.count = 0
         self.rejects = Rejects.of(piece.rejects for piece in shape.part.pieces)
         self._nulls = Counter[str]()
         self._misfits = Counter[str]()
+        self._lines_rejected = 0  # in this pass
 
     @property
     def columns(self) -> list[Column]:
@@ -104,20 +76,37 @@ class TypedRows:
         typed = {f"v{n}": output for n, output in enumerate(self.outputs)}
         converted = {name: values(out.field.cells, out.interpretation, out.type) for name, out in typed.items()}
         checks = [check for name, output in typed.items() for check in _checks(output, pl.col(name))]
+        declared = declared_for(self.shape, self.outputs)
+        checks += [
+            _Check(output, rule.complaint, rule.broken_by(pl.col(name)), is_declared=True)
+            for name, output in typed.items()
+            for pin in declared.of(output)
+            for rule in rules_of(pin, output, self.shape.clues)
+        ]
+        unique = {name: output for name, output in typed.items() if declared.is_unique(output)}
         places = [LINE, SHEET] if self.shape.part.has_sheets else [LINE]
         _check_rejects(self.rejects, self.shape.part.rows, self.shape.settings)
-        no_values = [null for out in self.outputs if out.field.source == VALUE for null in out.interpretation.nulls]
-        for text in self.shape.frames():
-            text = text.filter(~pl.col(VALUE).is_in(no_values)) if no_values else text
+        self.file_checks.start(self.shape, declared.lacking)
+        for text in self._texts(declared):
             frame = self._without_misfits(text.with_columns(**converted), checks)
+            self.file_checks.add(frame, unique)
             columns = [frame.get_column(name).alias(output.name) for name, output in typed.items()]
             self._nulls.update({column.name: column.null_count() for column in columns})
             self.count += frame.height
             if frame.height:
                 yield pl.DataFrame([*columns, *map(frame.get_column, places)])
         worst = [name for name, count in self._misfits.most_common(1) if count > self.rejects.count / 2]
-        good_lines = self.shape.part.rows - self._misfits.total() if self.shape.is_unpivoted else self.count
+        good_lines = self.shape.part.rows - self._lines_rejected if self.shape.is_unpivoted else self.count
         _check_rejects(self.rejects, good_lines, self.shape.settings, *(o for o in self.outputs if o.name in worst))
+        self.file_checks.end(good_lines)
+
+    def _texts(self, declared: Declared) -> Generator[pl.DataFrame]:
+        """A period's cell with no value gives no row, unless it has to be seen to be rejected."""
+        value = next((output for output in self.outputs if output.field.source == VALUE), None)
+        is_required = value is not None and any(pin.required for pin in declared.of(value))
+        no_values = value.interpretation.nulls if value and not is_required else ()
+        for text in self.shape.frames(with_blanks=is_required):
+            yield text.filter(~pl.col(VALUE).is_in(no_values)) if no_values else text
 
     def _without_misfits(self, frame: pl.DataFrame, checks: Sequence[_Check]) -> pl.DataFrame:
         if not checks:
@@ -141,12 +130,14 @@ class TypedRows:
         headers = pl.col(HEADER) if check.output.field.source == VALUE else pl.lit(None)
         facts = rows.select(LINE, LAST_LINE, TEXT, cell=check.output.field.cells, sheet=sheets, header=headers)
         for line, last_line, text, cell, sheet, header in facts.rows():
-            value = "an empty cell" if cell is None else quoted(cell)
+            value = quoted(cell) if cell else "an empty cell"
             value += f" under {quoted(header)}" if header else ""
             self.rejects.add(
                 Reject(line, f"in column {quoted(name)}, {value} {check.complaint}", text, last_line, sheet)
             )
-        self._misfits[name] += rows.height
+        self._lines_rejected += rows.height
+        if not check.is_declared:
+            self._misfits[name] += rows.height
 
 
 def _checks(output: Output, value: pl.Expr) -> list[_Check]:

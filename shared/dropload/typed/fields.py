@@ -154,7 +154,7 @@ def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Se
         key = header_key(header or "") or "<blank>"
         seen[key] += 1
         numbered_key = key if seen[key] == 1 else f"{key}<{seen[key]}>"
-        pin = next((pin for pin in settings.columns if _is_meant(pin, position, header)), _NOT_SET)
+        pin = next((pin for pin in settings.columns if is_meant(pin, position, header)), _NOT_SET)
         if len(pin.headers) > 1 and not pin.name:  # all its spellings go into the column of the first
             pin = pin.model_copy(update={"name": snake_case(pin.headers[0])})
         if pin.name and not pin.ignore and any(other.pin.name == pin.name for other in columns):
@@ -163,7 +163,7 @@ def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Se
     return columns
 
 
-def _is_meant(pin: ColumnSettings, position: int, header: str | None) -> bool:
+def is_meant(pin: ColumnSettings, position: int, header: str | None) -> bool:
     if pin.position:
         return pin.position == position
     if pin.header:

@@ -27,7 +27,7 @@ def after_second_pass(rows: TypedRows) -> TableProfile:
     found = after_first_pass(rows.shape.part)
     return replace(
         found,
-        evidence=[*found.evidence, *rows.shape.evidence],
+        evidence=[*found.evidence, *rows.shape.evidence, *rows.file_checks.waived],
         columns=rows.columns,
         rows_loaded=rows.count,
         rejects=rows.rejects,

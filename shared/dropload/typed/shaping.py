@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import polars as pl
@@ -15,7 +15,7 @@ from dropload.labels import Label, label_of, shared_label
 from dropload.parts.part import Part
 from dropload.recipe import Recipe
 from dropload.spelling.periods import mentions_in
-from dropload.typed.fields import Field, constant_field, fields_of, with_stated
+from dropload.typed.fields import Field, fields_of, with_stated
 from dropload.typed.stated import folder_values, set_values, titles_of
 from dropload.typed.unpivoting import Frames, Unpivoted, periods_in, unpivot
 from dropload.typed.years import Context
@@ -66,15 +66,10 @@ class Shape:
     def evidence(self) -> Sequence[str]:
         return self.unpivoted.evidence if self.unpivoted else ()
 
-    def with_constant(self, name: str, value: str | None) -> Shape:
-        """With one more field of text, unless it has one of that name."""
-        if any(field.name.casefold() == name.casefold() for field in self.fields):
-            return self
-        return replace(self, fields=[*self.fields, constant_field(name, value, self.settings, "text")])
-
-    def frames(self) -> Generator[pl.DataFrame]:
+    def frames(self, with_blanks: bool = False) -> Generator[pl.DataFrame]:
+        """`with_blanks`, an empty cell under a period gives a row too, unless its whole column is empty."""
         if self.unpivoted:
-            yield from self.unpivoted.rows_as_text()
+            yield from self.unpivoted.rows_as_text(with_blanks)
             return
         for piece in self.part.pieces:
             yield from Frames(self.part, piece, self.settings.null_values)

@@ -48,14 +48,15 @@ class Unpivoted:
         """One period makes no more rows than the file has."""
         return not any(field.source == VALUE for field in self.fields)
 
-    def rows_as_text(self) -> Generator[pl.DataFrame]:
+    def rows_as_text(self, with_blanks: bool) -> Generator[pl.DataFrame]:
         for piece, periods in self.periods.items():
+            keeps_blanks = [with_blanks and period in self.carried for period in periods.values()]
             for frame in self.frames[piece]:
                 if self.is_lone:
                     yield frame
                 else:
                     slices = frame.iter_slices(max(_CELLS_AT_A_TIME // len(periods), 1))
-                    yield from (_as_rows(rows, periods) for rows in slices)
+                    yield from (_as_rows(rows, periods, keeps_blanks) for rows in slices)
 
 
 @dataclass(frozen=True)
@@ -215,8 +216,8 @@ def _check_distinct(periods: Periods) -> None:
         )
 
 
-def _as_rows(frame: pl.DataFrame, periods: Periods) -> pl.DataFrame:
-    """A row for each cell that is not blank, line by line."""
+def _as_rows(frame: pl.DataFrame, periods: Periods, keeps_blanks: Sequence[bool]) -> pl.DataFrame:
+    """A row for each cell that is not blank, line by line. `keeps_blanks` has an entry for each period."""
     sources = [field.source or "" for field in periods]
     described = pl.DataFrame(
         [{HEADER: f.header, **{f"_{name}": cell for name, cell in p.values.items()}} for f, p in periods.items()],
@@ -225,7 +226,9 @@ def _as_rows(frame: pl.DataFrame, periods: Periods) -> pl.DataFrame:
     place = pl.int_range(frame.height * len(sources), eager=True)
     row, column = place // len(sources), place % len(sources)
     cells = pl.concat(frame.select(sources).get_columns()).gather(column * frame.height + row)
-    is_filled = cells.is_not_null()
-    row, column = row.filter(is_filled), column.filter(is_filled)
-    added = [row.alias(ROW), cells.drop_nulls().alias(VALUE), *described[column].get_columns()]
+    is_kept = cells.is_not_null()
+    if any(keeps_blanks):
+        is_kept |= pl.Series(keeps_blanks).gather(column)
+    row, column = row.filter(is_kept), column.filter(is_kept)
+    added = [row.alias(ROW), cells.filter(is_kept).alias(VALUE), *described[column].get_columns()]
     return frame.drop(sources)[row].with_columns(added)
