@@ -34,6 +34,7 @@ from dropload.timeline.settlement import Settlement
 from dropload.timeline.survey import Survey
 from dropload.timeline.telling import told
 from dropload.typed.batches import TypedRows
+from dropload.typed.file_checks import FileChecks, refuse_missing_tables
 from dropload.typed.findings import after_first_pass, after_second_pass
 from dropload.typed.shaping import Shape, reshape
 
@@ -72,11 +73,16 @@ class TablePipeline:
     def run(self, loads: Sequence[Load], routes: Sequence[Route]) -> list[TableResult]:
         """All parts are converted in the file's order. Then each feed takes its own together."""
         parts = Counter(route.feed for route in routes)
+        if not self.job.wish.accept:
+            refuse_missing_tables({self.family.feed, *self.family.memories} - parts.keys(), self.job.feeds)
+        checks = {feed: FileChecks(count, self.job.wish.accept) for feed, count in parts.items()}
         new_tables = {route.table for route in routes if not self.sink.has_table(route.table)}
         by_feed: dict[str, list[_Converted]] = {}
         for load, route in zip(loads, routes, strict=True):
             is_first = parts[route.feed] == 1 and self._has_nothing_to_compare(route, route.table in new_tables)
-            converted = self._convert(load, route, None if is_first else Spool(limits.KEPT_BYTES / len(routes)))
+            converted = self._convert(
+                load, route, checks[route.feed], None if is_first else Spool(limits.KEPT_BYTES / len(routes))
+            )
             by_feed.setdefault(route.feed, []).append(converted)
         results = [result for own in by_feed.values() for result in self._settle(own, own[0].route.table in new_tables)]
         self._withdraw([load for load in self.reread if load.feed not in by_feed])
@@ -91,13 +97,13 @@ class TablePipeline:
             may_replace_rows or self.sink.session.ledger.timeline(route.feed, route.table).has_any()
         )
 
-    def _convert(self, load: Load, route: Route, values: Spool | None) -> _Converted:
+    def _convert(self, load: Load, route: Route, checks: FileChecks, values: Spool | None) -> _Converted:
         sink, memory = self.sink, self.sink.memory(route.feed)
         with _holding(route, load, None):
             slots = sink.slots(route.table, memory)
             shape = self._shape(route, memory, has_table=slots is not None)
             plan = make_plan(shape, route.table, memory, slots, sink.table(route.table).latest_values)
-        load, rows = _labelled(load, shape, plan), TypedRows(shape, plan.outputs)
+        load, rows = _labelled(load, shape, plan), TypedRows(shape, plan.outputs, checks)
         survey, gauge = Survey({out.name: out.type for out in plan.outputs if out.field.source}), Gauge()
         with _holding(route, load, rows):
             statements = sink.alter(plan)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Self
 from dropload.database import DEFAULT_URL, Database
 from dropload.delivery import Delivery
 from dropload.errors import UsageError
-from dropload.feeds import Feeds, Settings
+from dropload.feeds import Feeds, check_feed_name
 from dropload.jobs import Progress
 from dropload.operations.admission import own_feed_of
 from dropload.operations.destination import Destination
@@ -69,7 +69,7 @@ class Places:
 
     def __post_init__(self) -> None:
         if self.feed is not None:
-            Settings.of({"table": self.feed})
+            check_feed_name(self.feed)
 
     @cached_property
     def database(self) -> Database:
