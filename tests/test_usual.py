@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
-from dropload.planning.gauge import MOST_COLUMNS
 from pydantic import TypeAdapter
 
 from dropload.errors import Held
+from dropload.planning.gauge import MOST_COLUMNS
 from dropload.planning.usual import Measures, check_usual
 from dropload.questions import GIVE_UP
 from support.histories import is_held, measured, trial
