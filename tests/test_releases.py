@@ -38,7 +38,7 @@ def test_a_stored_ledger_of_each_format(local, version):
     assert local.cli("report").exit_code == 0
 
     same_rows = "id;item;qty;price;day;paid\n1;Hinge;4;2,5;2027-01-25;TRUE\n2;Latch;7;6,2;2027-01-26;FALSE\n"
-    assert local.drop("orders_2.csv", same_rows).setting == "duplicates"
+    assert local.drop("orders_2.csv", same_rows).status == "duplicate"
     local.drop("orders_3.csv", "id,item,units,price,day,paid\n4,Bolt,1,0.30,01/02/2027,true\n")
     local.cli("undo", 2, "--yes")
     assert local.rows("orders", "id qty day")[2:] == [(3, 8, "2027-01-27"), (4, 1, "2027-02-01")]

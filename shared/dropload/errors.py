@@ -44,3 +44,7 @@ class Overtaken(Transient):
 def quoted(text: str, limit: int = 60) -> str:
     """A user's text as it stands in a message: short, in quotes, control characters escaped."""
     return repr(text if len(text) <= limit else text[: limit - 1] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

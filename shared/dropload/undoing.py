@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from dropload import reconciling
 from dropload.database import Session
-from dropload.errors import Failure, Held, UsageError
+from dropload.errors import Failure, Held, UsageError, counted
 from dropload.loads import Entry, Load
 from dropload.planning.forgetting import forget
 from dropload.reconciling import Feed
@@ -79,13 +79,9 @@ def _settlements(session: Session, entry: Entry) -> Iterator[tuple[Feed, list[Lo
 def _effect(feed: Feed, own: Sequence[Load], settlement: Settlement) -> str:
     assert settlement.changes is not None
     removed, restored = settlement.changes.rows_leaving, settlement.changes.rows_returning
-    told = (
-        f"Removes the {removed:,} rows that it brought from {feed.table.name}"
-        if removed
-        else f"Removes no row from {feed.table.name}"
-    )
+    told = f"Removes {counted(removed, 'row')} from {feed.table.name}"
     if restored:
-        told += f", and restores the {restored:,} rows that it replaced"
+        told += f", and restores {counted(restored, 'row')} that it replaced"
     staying = sum(load.rows_live for load in own) - removed
     if staying > 0 and settlement.relabelled:
         heir = settlement.relabelled[0]

@@ -43,35 +43,45 @@ def test_the_same_bytes_load_again_once_their_rows_are_gone(site):
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("content", "status", "last", "fourth"),
     [
-        B,
-        orders(range(1, 14)),
-        A.replace(",", ";"),
-        orders(range(3, 6)),
-        xlsx([("qty", "id", "name", "more"), *((n * 3.0, n, f"item {n}", 1) for n in range(1, 11))]),
+        (B, "loaded", 10, 0),
+        (orders(range(1, 14)), "loaded", 13, 12),
+        (A.replace(",", ";"), "duplicate", 10, 12),
+        (orders(range(3, 6)), "duplicate", 10, 12),
+        (
+            xlsx([("qty", "id", "name", "more"), *((n * 3.0, n, f"item {n}", 1) for n in range(1, 11))]),
+            "loaded",
+            10,
+            12,
+        ),
     ],
-    ids=["second version", "month to date", "saved again", "an extract", "a workbook"],
+    ids=["second version", "more rows", "saved again", "an extract", "a workbook with a further column"],
 )
-def test_a_new_name_whose_rows_are_mostly_loaded_is_held(site, content):
+def test_a_marked_version_doubles_nothing(site, content, status, last, fourth):
     site.drop("orders.csv", A)
-    outcome = site.drop("orders_v2.csv", content)
-    assert outcome.status == "held"
-    assert all(setting in outcome.message for setting in ("replace_by", "mode", 'duplicates = "load"'))
-    assert (len(ids(site)), "more" in site.columns("orders")) == (10, False)
+    assert site.drop("orders_v2.csv", content).status == status
+    assert (ids(site), qty_of(site, 4)) == (list(range(1, last + 1)), [fourth])
+
+
+def test_the_duplicates_setting_holds_or_loads_rows_that_are_mostly_loaded(site):
+    site.configure('[feeds.orders]\nduplicates = "hold"')
+    site.drop("orders_1.csv", A)
+    outcome = site.drop("orders_2.csv", B)
+    assert (outcome.status, outcome.setting, len(ids(site))) == ("held", "duplicates", 10)
     site.configure('[feeds.orders]\nduplicates = "load"')
-    assert site.load()[-1].status == "loaded"
+    assert (site.load()[-1].status, len(ids(site))) == ("loaded", 20)
 
 
-def test_overlap_with_large_loads_is_found_from_a_sample(local, monkeypatch):
+def test_overlap_with_large_loads_is_exact(local, monkeypatch):
     monkeypatch.setattr(limits, "KEPT_BYTES", 1000)
     monkeypatch.setattr(limits, "BLOCK_BYTES", 200_000)
     local.drop("orders_1.csv", orders(range(60_000)))
-    assert local.sql("SELECT COUNT(*) FROM dropload_samples")[0][0] < 1500
-    assert local.drop("orders_2.csv", orders(range(30_000, 31_000))).status == "held"
-    assert local.drop("orders_3.csv", orders(range(50_000, 100_000))).status == "loaded"
-    assert local.drop("orders_1.csv", orders(range(55_000), qty=lambda n: n * 3 + (n % 10 == 0))).status == "loaded"
-    assert len(ids(local)) == 105_000
+    assert local.drop("orders_2.csv", orders(range(57_000, 57_003))).status == "duplicate"
+    assert local.drop("orders_3.csv", orders(range(60_000, 100_000))).rows_new == 40_000
+    assert local.drop("orders_1.csv", orders(range(60_000), qty=lambda n: n * 3 + (n % 10 == 0))).rows_changed == 6000
+    assert local.drop("orders_4.csv", orders(range(99_000, 150_000))).status == "held"
+    assert ids(local) == list(range(100_000))
 
 
 def test_a_correction_replaces_its_paths_rows(site):
@@ -80,7 +90,7 @@ def test_a_correction_replaces_its_paths_rows(site):
     outcome = site.drop("orders_1.csv", B)
     assert (outcome.status, outcome.message, len(ids(site)), qty_of(site, 4)) == (
         "loaded",
-        "Replaces 10 earlier rows.",
+        "new version: 0 new, 1 changed, 9 unchanged.",
         20,
         [0],
     )
@@ -90,25 +100,27 @@ def test_a_then_b_then_a_ends_as_a(site):
     for content in (A, orders(range(1, 31)), A):
         assert site.drop("orders.csv", content).status == "loaded"
     assert ids(site) == list(range(1, 11))
-    assert len(site.rows("dropload_replaced_orders", "id")) == 30
+    assert len(site.rows("dropload_replaced_orders", "id")) == 20
 
 
-@pytest.mark.parametrize(
-    ("first", "then"),
-    [(days(range(1, 8)), days(range(8, 15))), (days(range(1, 8)), days(range(2, 9))), (days(range(1, 8)), days([]))],
-)
-@pytest.mark.parametrize("on_overwrite", ["replace", "append"])
-def test_a_new_day_or_a_rolling_window_under_the_old_name_is_held(site, first, then, on_overwrite):
-    site.drop("sales.csv", first)
-    outcome = site.drop("sales.csv", then)
-    assert (outcome.status, "on_overwrite" in outcome.message, site.values("sales", "units")) == (
-        "held",
-        True,
-        list(range(1, 8)),
-    )
+@pytest.mark.parametrize("then", [range(8, 15), range(2, 9)])
+@pytest.mark.parametrize("on_overwrite", ["replace", "append", None])
+def test_a_new_day_or_a_rolling_window_under_the_old_name(site, then, on_overwrite):
+    site.configure(f'[feeds.sales]\non_overwrite = "{on_overwrite}"' if on_overwrite else "")
+    first = range(1, 8)
+    site.drop("sales.csv", days(first))
+    site.drop("sales.csv", days(then))
+    expected = {"replace": then, "append": [*first, *then], None: {*first, *then}}
+    assert site.values("sales", "units") == sorted(expected[on_overwrite])
+
+
+@pytest.mark.parametrize(("on_overwrite", "count"), [("replace", 0), ("append", 7)])
+def test_no_rows_under_the_old_name_are_held(site, on_overwrite, count):
+    site.drop("sales.csv", days(range(1, 8)))
+    assert site.drop("sales.csv", days([])).setting == "on_overwrite"
     site.configure(f'[feeds.sales]\non_overwrite = "{on_overwrite}"')
     site.load()
-    assert len(site.values("sales", "units")) == then.count("\n") - 1 + 7 * (on_overwrite == "append")
+    assert len(site.values("sales", "units")) == count
 
 
 def test_a_period_in_the_header_is_part_of_the_delivery(site):
@@ -121,15 +133,13 @@ def test_a_period_in_the_header_is_part_of_the_delivery(site):
 
 
 def test_held_bytes_outlive_an_overwrite(site):
-    for start in (1, 11, 21):
-        site.drop("orders.csv", orders(range(start, start + 10)))
-    assert sorted(path.read_text() for path in site.profiles.glob("orders.csv.*.held")) == [
-        NEXT_DAY,
-        orders(range(21, 31)),
-    ]
+    versions = [orders(range(1, 11), qty=lambda n, start=start: start + n) for start in (100, 200, 300)]
+    for content in versions:
+        site.drop("orders.csv", content)
+    assert sorted(path.read_text() for path in site.profiles.glob("orders.csv.*.held")) == versions[1:]
     site.configure('[feeds.orders]\non_overwrite = "append"')
     assert [outcome.status for outcome in site.load()] == ["loaded", "loaded"]
-    assert (ids(site), list(site.profiles.glob("*.held"))) == (list(range(1, 31)), [])
+    assert (qty_of(site, 1), list(site.profiles.glob("*.held"))) == ([101, 201, 301], [])
 
 
 def test_a_kept_copy_loads_as_the_file_that_it_was(site):
@@ -141,12 +151,12 @@ def test_a_kept_copy_loads_as_the_file_that_it_was(site):
 
 
 def test_an_older_held_version_never_replaces_a_newer_one(site):
-    for start in (1, 11, 21):
-        site.drop("orders.csv", orders(range(start, start + 10)))
+    for start in (100, 200, 300):
+        site.drop("orders.csv", orders(range(1, 11), qty=lambda n, start=start: start + n))
     site.configure('[feeds.orders]\non_overwrite = "replace"')
     site.load(site.landing / "orders.csv", force=True)
     site.load()
-    assert ids(site) == list(range(21, 31))
+    assert qty_of(site, 1) == [301]
 
 
 def test_a_mended_file_settles_the_faulty_one(site):

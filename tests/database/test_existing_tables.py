@@ -69,7 +69,9 @@ def test_columns_that_do_not_match_hold(stock, content, named):
 
 def test_a_correction_needs_replace_by_where_there_is_no_load_id(stock):
     stock.drop("stock.csv", "sku,on_hand\nK-1,4\nK-2,5\nK-3,6\n")
-    assert "replace_by" in stock.drop("stock.csv", "sku,on_hand\nK-1,4\nK-2,5\nK-3,9\n").message
+    assert stock.drop("stock.csv", "sku,on_hand\nK-1,4\nK-2,5\nK-3,9\n").status == "held"
+    stock.configure('[feeds.stock]\nmode = "append"')
+    assert stock.load()[0].setting == "replace_by"
     stock.configure('[feeds.stock]\nreplace_by = ["sku"]')
     (outcome,) = stock.load()
     assert stock.values("stock", "on_hand") == [4, 5, 9]

@@ -61,7 +61,8 @@ def test_eight_processes_and_a_table_that_does_not_exist_yet(site):
     results = [worker.communicate() for worker in workers]
     assert [worker.returncode for worker in workers] == [0] * 8, results
     statuses = [json.loads(line)["status"] for output, _ in results for line in output.splitlines()]
-    assert (statuses.count("loaded"), statuses.count("duplicate")) == (4, 36)
+    # Where the copy comes first, the original still takes its rows over.
+    assert (statuses.count("loaded"), statuses.count("duplicate")) in [(4, 36), (5, 35)]
     assert site.values("orders", "id") == list(range(2000))
 
 

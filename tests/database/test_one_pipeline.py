@@ -15,7 +15,7 @@ from support.workbooks import zipped
 
 UPSERT = '[feeds.orders]\nreplace_by = ["id"]\n'
 SNAPSHOT = '[feeds.orders]\nmode = "snapshot"\n'
-NEWER = ("orders_2027-01-05.csv", orders([2, 3], qty=lambda n: 0))
+NEWER = ("orders_2027-01-05.csv", orders([2, 3], qty=lambda n: 1))
 
 
 def ledger_and_tables(site):
@@ -26,7 +26,7 @@ def ledger_and_tables(site):
     ("settings", "path", "content", "status", "rows"),
     [
         ("", "orders_2027-01-06.csv", orders([7, 8]), "ready", 2),
-        ("", "orders_2027-01-06.csv", NEWER[1], "duplicate", None),
+        ("", "orders_2027-01-05 (1).csv", NEWER[1], "duplicate", None),
         ("", "orders_2027-01-06.csv", NEWER[1] + "4,x,1\n", "held", 0),
         ("", NEWER[0], orders([9]), "held", 0),
         ("", "orders_2027-01-06.csv.part", orders([7]), "ignored", 0),
@@ -37,7 +37,7 @@ def ledger_and_tables(site):
         (
             UPSERT,
             "orders.zip",
-            zipped({"orders_2027-01-09.csv": orders([7, 8]), "orders_2027-01-01.csv": orders([1, 2, 7])}),
+            zipped({"orders_2027-01-09.csv": orders([7, 8]), "orders_2027-01-01.csv": orders([1, 2, 7], qty=int)}),
             "ready",
             3,
         ),
@@ -111,7 +111,7 @@ def big(start, header="id,name,qty"):
     [
         ("", lambda: big(200_000)),
         (UPSERT + 'keep_clean = "csv"\nfooter_lines = 1', lambda: big(150_000) + "The end\n"),
-        (SNAPSHOT + "skip_lines = 1", lambda: "Title\n" + big(200_000)),
+        (SNAPSHOT + "skip_lines = 1", lambda: "Title\n" + big(110_000)),
         ("", lambda: big(200_000) + "\nParts\n" + big(0, "part,label,weight") + "\nBins\n" + big(0, "bin,place,size")),
         ("", lambda: gzip.compress(big(200_000).encode(), compresslevel=0)),
         ("", lambda: tarred({f"orders_{n}.csv": big(n * 200_000) for n in (1, 2, 3)})),

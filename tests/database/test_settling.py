@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from dropload import part_pipeline
+from dropload import table_pipeline
 from dropload.cli import settling
 from dropload.errors import Held, UsageError
 from dropload.operations.feeds_file import with_settings
@@ -25,7 +25,7 @@ def settings(site):
 @pytest.fixture
 def hold(monkeypatch):
     """Hold the files for which a function of the path and its settings gives a question."""
-    original = part_pipeline.reshape
+    original = table_pipeline.reshape
 
     def holding(question_for):
         def reshape(part, settings, path, *rest, **keys):
@@ -33,7 +33,7 @@ def hold(monkeypatch):
                 raise Held("Held for the test.", None, question)
             return original(part, settings, path, *rest, **keys)
 
-        monkeypatch.setattr(part_pipeline, "reshape", reshape)
+        monkeypatch.setattr(table_pipeline, "reshape", reshape)
 
     return holding
 

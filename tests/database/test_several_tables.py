@@ -137,7 +137,8 @@ def test_undo_takes_them_out_together(site, which):
     site.configure('[feeds.shop_people]\nmode = "snapshot"')
     site.drop("shop/week_1.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
     outcome = site.drop("shop/week_2.xlsx", xlsx(Orders=orders(2, 3), People=people(7)))
-    assert "from shop, shop_people" in site.cli("undo", outcome.tables[which].load_id, "--yes").stdout
+    told = site.cli("undo", outcome.tables[which].load_id, "--yes").stdout
+    assert "2 rows from shop." in told and "1 row from shop_people" in told
     site.load()
     assert (site.values("shop", "order"), site.values("shop_people", "person")) == ([1], [1, 2])
 
@@ -275,7 +276,7 @@ def test_undo_leaves_what_another_archive_has_delivered_too(site):
         site.drop(f"shop/all_{n}.zip", zipped({"orders.csv": text(orders(n)), "people.csv": text(people(1, 2))}))
         for n in (1, 2)
     )
-    assert "stay in shop_people" in site.cli("undo", first.load_id, "--yes").stdout
+    assert "0 rows from shop_people. 2 rows stay" in site.cli("undo", first.load_id, "--yes").stdout
     assert (site.values("shop", "order"), site.values("shop_people", "person")) == ([2], [1, 2])
     site.cli("undo", second.load_id, "--yes")
     assert counts(site) == {"shop": 0, "shop_people": 0}

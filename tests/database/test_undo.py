@@ -12,7 +12,7 @@ def test_undo_removes_a_load_and_a_folder_run_does_not_revive_it(site):
     load_id = site.drop("orders_2.csv", orders(range(6, 9))).load_id
     assert site.cli("undo", load_id, input="n\n").exit_code == 1
     assert len(site.values("orders", "id")) == 8
-    assert "Removes the 3 rows" in site.cli("undo", load_id, input="y\n").stdout
+    assert "Removes 3 rows" in site.cli("undo", load_id, input="y\n").stdout
     assert site.profile("orders_2.csv")["status"] == "undone"
     site.load(force=True)
     assert len(site.values("orders", "id")) == 5
@@ -24,12 +24,20 @@ def test_a_new_time_stamp_does_not_revive_it(site):
     assert (site.drop("orders.csv", A).status, site.values("orders", "id")) == ("ignored", [])
 
 
-def test_undo_restores_the_last_replaced_version_and_says_when_it_cannot(site):
+def test_undo_restores_each_replaced_version(site):
     _, second, third = (site.drop("orders.csv", content).load_id for content in (A, B, C))
-    assert "restores the 5 rows" in site.cli("undo", third, "--yes").stdout
+    assert "restores 1 row" in site.cli("undo", third, "--yes").stdout
     assert last_qty(site) == [20]
-    assert "cannot be restored" in site.cli("undo", second, input="n\n").stdout
-    assert last_qty(site) == [20]
+    site.cli("undo", second, "--yes")
+    assert last_qty(site) == [10]
+
+
+def test_undo_says_first_that_the_rows_which_it_needs_are_gone(site):
+    site.configure("[feeds.orders]\nhistory_days = 0")
+    for day, content in enumerate((A, B)):
+        outcome = site.drop("orders.csv", content, age=5000 - day)
+    refusal = site.cli("undo", outcome.load_id, "--yes")
+    assert ("no longer kept" in refusal.stderr, last_qty(site)) == (True, [20])
 
 
 def test_restored_rows_take_the_columns_new_types(site):
@@ -43,22 +51,30 @@ def test_restored_rows_take_the_columns_new_types(site):
     ]
 
 
-def test_upserts_are_undone_latest_first(site):
+def test_upserts_are_undone_in_any_order(site):
     site.configure('[feeds.orders]\nreplace_by = ["id"]')
     site.drop("orders_1.csv", A)
     second = site.drop("orders_2.csv", orders([4, 5], qty=lambda n: 20)).load_id
     third = site.drop("orders_3.csv", orders([5], qty=lambda n: 30)).load_id
-    assert f"Undo load {third} first" in site.cli("undo", second, "--yes").stderr
-    for load_id in (third, second):
-        site.cli("undo", load_id, "--yes")
+    site.cli("undo", second, "--yes")
+    assert site.values("orders", "qty") == [1, 2, 3, 4, 30]
+    site.cli("undo", third, "--yes")
     assert site.values("orders", "qty") == [1, 2, 3, 4, 10]
 
 
-def test_a_duplicate_does_not_bring_back_what_was_undone(site):
+def test_a_copy_does_not_bring_back_what_was_undone(site):
     load_id = site.drop("orders_1.csv", A).load_id
-    site.drop("orders_2.csv", A)
+    site.drop("orders_1 (1).csv", A)
     site.cli("undo", load_id, "--yes")
     site.load(force=True)
+    assert site.values("orders", "id") == []
+
+
+def test_rows_that_another_delivery_has_too_stay_until_that_is_undone(site):
+    first, second = (site.drop(f"orders_{n}.csv", A).load_id for n in (1, 2))
+    assert "5 rows stay, since 'orders_2.csv'" in site.cli("undo", first, "--yes").stdout
+    assert site.values("orders", "_load_id") == [second] * 5
+    site.cli("undo", second, "--yes")
     assert site.values("orders", "id") == []
 
 

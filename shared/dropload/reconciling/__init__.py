@@ -32,7 +32,7 @@ def with_arrivals(feed: Feed, arrivals: Sequence[Arrival], settings: Settings, r
     if outranked := replay.outranked():
         return outranked
     check_versions_can_be_told(replay, settings)
-    if concluding.are_plainly_new and not replay.played:
+    if concluding.are_plainly_new and not (replay.played or reread):
         return _settled(feed, concluding.policy, replay.as_all_new())
     settlement = replay.settlement(concluding.gathered)
     vet(replay, settings)

@@ -131,6 +131,8 @@ class Concluding:
             self.policy = partitions.pinned(named, load, others, self.policy, load.facts.columns)
             return
         for load in examined:
+            if load.member and load.facts.replaces_its_path:
+                continue  # together its members replace all the earlier ones
             self.policy = partitions.with_mixed_columns(self.policy, load)
             others = [*self._near, *self._waiting, *(other for other in self._loads if other.id != load.id)]
             if found := partitions.suspects(load, others, self.policy, columns):

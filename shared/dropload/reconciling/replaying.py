@@ -69,6 +69,7 @@ class Replay:
         changed = accounts(self.steps, loads, changes)
         if not feed.is_tracked:
             self._check_is_not_late(changes)
+            self._check_spares_other_partitions(changes)
             changed |= _less_rows(self.others, changes.taken.height, self.arrived[-1])
         heirs = changes.placed.join(stored, on=[REF, OWNER], how="anti")[OWNER].unique()
         return Settlement(
@@ -163,6 +164,16 @@ class Replay:
             raise Held(
                 "A newer file is loaded, and the table has no _load_id column to tell whose rows this one would "
                 "replace. If this file is the one that counts, deliver it again, with no earlier date in its name."
+            )
+
+    def _check_spares_other_partitions(self, changes: Changes) -> None:
+        own = {load.partition for load in self.arrived}
+        if changes.taken.height and any(load.rows_live and load.partition not in own for load in self.feed.all_loads):
+            columns = " and ".join(partition.column for partition in self.policy.partitions)
+            raise Held(
+                f"The feed's files differ in their {columns}, and the table has no _load_id column to tell whose rows "
+                "this one would replace. Add that column, or set partition_by = [] if they are all of one kind.",
+                "partition_by",
             )
 
 

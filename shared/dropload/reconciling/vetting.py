@@ -7,7 +7,7 @@ import polars as pl
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.loads import Load
-from dropload.questions import GIVE_UP, Answer, toss_up
+from dropload.questions import GIVE_UP, Answer, failed_check, toss_up
 from dropload.reconciling.replaying import Replay
 from dropload.timeline import kinship, policy, voids
 from dropload.timeline.evidence import Evidence
@@ -27,8 +27,15 @@ def vet(replay: Replay, settings: Settings) -> None:
             continue
         if replay.policy.mode == "window" and not replay.policy.is_pinned:
             _check_is_no_list_of_open_items(replay, step)
-        if settings.checks and step.is_complete and not any(load.facts.is_accepted for load in step.loads):
+        if any(load.facts.is_accepted for load in step.loads):
+            continue
+        is_inferred_version = step.is_version and not (load.facts.replaces_its_path or load.has_to_replace)
+        if is_inferred_version and replay.policy.mode == "append":
+            _check_is_not_resent(replay, step)
+        if settings.checks and step.is_complete:
             _check_loss(replay, step)
+        if settings.checks and (step.is_complete or is_inferred_version):
+            _check_groups(replay, step)
 
 
 def check_versions_can_be_told(replay: Replay, settings: Settings) -> None:
@@ -65,11 +72,26 @@ def _check_loss(replay: Replay, step: Step) -> None:
     has_no_key = comparer.key is None  # so a changed row looks like one that has gone and one that is new
     lost = step.absent.height - (step.written.height - step.changed.height if has_no_key else 0)
     voids.check_loss(lost, step.compared.height, step.rows.height, [share * _gap(load, known) for share in usual])
+
+
+def _check_groups(replay: Replay, step: Step) -> None:
     if step.rows.height:
-        labels = [
-            name for name in comparer.roles_for(load, step.rows).labels if comparer.rows.types[name].kind == "text"
-        ]
-        voids.check_groups(comparer.rows, step.absent, step.compared, step.rows, labels)
+        rows, labels = replay.comparer.rows, replay.comparer.roles_for(step.loads[-1], step.rows).labels
+        texts = [name for name in labels if rows.types[name].kind == "text"]
+        voids.check_groups(rows, step.absent, step.compared, step.rows, texts)
+
+
+def _check_is_not_resent(replay: Replay, step: Step) -> None:
+    """A new version of one file does not speak for another file that has had the same rows."""
+    load = step.loads[-1]
+    for other in replay.others:
+        is_a_resend = other.facts.came_as_a_duplicate and other.facts.chain == step.chain
+        if is_a_resend and other.order < load.order and not kinship.is_same_period(load, other, replay.policy):
+            raise Held(
+                f"It would remove {step.absent.height:,} rows, which {other.name!r} may have delivered too.",
+                "checks",
+                failed_check("A new version lacks rows that another file has."),
+            )
 
 
 def _gap(load: Load, others: dict[int, Load]) -> float:

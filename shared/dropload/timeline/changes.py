@@ -87,6 +87,8 @@ def _with_its_effect(load: Load, step: Step) -> Load:
     known = load.knowing(
         counts=counts, chain=step.chain, parts=len(step.loads), is_version=step.is_version, churn=step.churn
     )
+    if counts.unchanged and not written and not step.is_version:
+        known = known.knowing(came_as_a_duplicate=True)
     return replace(known, rows_replaced=step.ended.height if is_last else 0)
 
 

@@ -92,11 +92,22 @@ class Suspect:
         return is_numbered and max(map(int, numbers)) <= len(set(numbers)) + 1
 
     @property
+    def is_a_bare_number(self) -> bool:
+        """In a name with no date, it is most likely a serial, also if several land on one day."""
+        return self.partition.tag.startswith(tags.NUMBER) and self.load.dated is None and not self.recurs
+
+    @property
+    def counts_up(self) -> bool:
+        numbers = {int(value) for value in self.values.values() if value.isdecimal()}
+        return int(self._value(self.load)) - 1 in numbers or int(self._value(self.load)) + 1 in numbers
+
+    @property
     def names_a_unit(self) -> bool:
         """Its words suggest a store or an account, although no value has come twice."""
         kind, _, name = self.partition.tag.partition(":")
         if self.partition.tag == tags.WORDS:
-            return self.load.dated is not None and not self.numbers_parts
+            is_in_one_archive = any(other.delivery.id == self.load.delivery.id for other in self.together)
+            return (self.load.dated is not None or is_in_one_archive) and not self.numbers_parts
         is_the_users_own = f"{kind}:" == tags.STATED and not _NAMES_A_RUN.search(name)
         return is_the_users_own or bool(_NAMES_A_UNIT.search(name))
 
@@ -204,6 +215,9 @@ def _verdict(
     is_a_unit = suspect.recurs or suspect.names_a_unit
     if suspect.is_a_serial:
         return "refuted" if likeness in ("identical", "same rows") else "none"
+    if suspect.is_a_bare_number and suspect.rivals and not was_taken:
+        may_be_two_lists = likeness == "same rows" and suspect.together and not has_own_dates
+        return "doubt" if may_be_two_lists and not (suspect.counts_up or suspect.policy.is_pinned) else "none"
     if likeness in ("identical", "same rows"):
         if not suspect.together:
             return "partition" if was_taken and suspect.names_a_unit else "refuted"

@@ -74,7 +74,7 @@ class Timeline:
     def _in_parts(self, deliveries: Sequence[Delivered]) -> list[list[Delivered]]:
         groups: list[list[Delivered]] = []
         for delivered in sorted(deliveries, key=lambda delivered: delivered.load.order):
-            if groups and self.policy.mode != "append" and self._is_a_further_part(delivered, groups[-1]):
+            if groups and self._is_a_further_part(delivered, groups[-1]):
                 groups[-1].append(delivered)
             else:
                 groups.append([delivered])
@@ -82,9 +82,11 @@ class Timeline:
 
     def _is_a_further_part(self, delivered: Delivered, parts: Sequence[Delivered]) -> bool:
         load = delivered.load
-        if not all(kinship.may_be_parts(load, part.load) for part in parts):
-            return False
         is_of_one_archive = load.delivery.id == parts[0].load.delivery.id
+        if is_of_one_archive and load.facts.replaces_its_path:
+            return True
+        if self.policy.mode == "append" or not all(kinship.may_be_parts(load, part.load) for part in parts):
+            return False
         if is_of_one_archive and self.policy.mode != "window":
             return True
         identity = self.comparer.identity([load], self.comparer.key_for(load, delivered.rows))
@@ -115,10 +117,12 @@ class Timeline:
         repeats = kept[same["new"]].select(pl.col(AT_LINE).alias(OWN_LINE), pl.col(OWNER).alias(REPEATER))
         repeated = compared[same["old"]].hstack(repeats)
 
-        key = version.key if version.is_proved and mode == "append" else comparer.key
+        is_a_resend = mode == "append" and load.facts.came_as_a_duplicate and not self._adds_up(load)
+        needs_a_key = mode == "append" and (version.is_proved or is_a_resend)
+        key = comparer.key_for(load, rows) if needs_a_key else comparer.key
         identity = comparer.identity([*loads, *self._owners(others)], key)
         is_in_version = is_among(others, version.rows, _place()) & version.is_proved
-        may_change = is_in_version | (mode != "append" and not self._adds_up(load))
+        may_change = is_in_version | is_a_resend | (mode != "append" and not self._adds_up(load))
         if key is None:
             pairs = paired(written, others.filter(may_change), identity)
             is_superseded = is_at(others, may_change.arg_true().gather(pairs["old"]))
@@ -177,7 +181,8 @@ class Timeline:
         return load.facts.adds_up and self.policy.mode in ("append", "window")
 
     def _counts_repeats(self, load: Load, has_only_repeats: bool, is_version: bool) -> bool:
-        return is_version or (not self._adds_up(load) and (self.policy.mode != "append" or has_only_repeats))
+        is_a_duplicate = has_only_repeats or load.facts.came_as_a_duplicate
+        return is_version or (not self._adds_up(load) and (self.policy.mode != "append" or is_a_duplicate))
 
     def _may_remove(self, loads: Sequence[Load], rows: pl.DataFrame) -> bool:
         """A file with rejects or no rows removes nothing by inference."""

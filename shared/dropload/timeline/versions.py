@@ -28,7 +28,6 @@ class Version:
     rows: pl.DataFrame  # of the deliveries of its period
     is_proved: bool = False
     may_remove: bool = False  # those that it lacks
-    key: Key = None
     doubt: Doubt | None = None
 
 
@@ -38,7 +37,7 @@ def replaced_rows(
     policy = comparer.policy
     earlier = [other for other in loads.values() if other.order < load.order and other.partition == load.partition]
     if load.facts.replaces_its_path and (overwritten := [other for other in earlier if _overwrites(load, other)]):
-        return Version(_rows_of(overwritten, live, rows, comparer), True, True, comparer.key_for(load, rows))
+        return Version(_rows_of(overwritten, live, rows, comparer), True, True)
     if policy.mode in ("snapshot", "upsert") or load.facts.adds_up:
         return Version(live.clear())
     kin = [other for other in earlier if kinship.is_same_period(load, other, policy)]
@@ -49,9 +48,16 @@ def replaced_rows(
     goes_back = any(other.digest == load.digest and kinship.is_same_file(load, other) for other in kin)
     is_settled = goes_back or load.has_to_replace or load.facts.is_accepted or last.facts.is_accepted
     reason = None if is_settled else _reason_to_doubt(load, last, rows, theirs, key, comparer)
+    if reason is None and not is_settled and load.member is None and _has_several_members(kin):
+        reason = "has one member where it had several"
     if reason is None:
-        return Version(theirs, True, is_settled or not load.rows_rejected, key)
+        return Version(theirs, True, is_settled or not load.rows_rejected)
     return Version(theirs, doubt=Doubt(last, reason) if reason else None)
+
+
+def _has_several_members(kin: list[Load]) -> bool:
+    latest = max(other.delivery.id for other in kin)
+    return sum(other.delivery.id == latest for other in kin) > 1
 
 
 def _overwrites(load: Load, other: Load) -> bool:
