@@ -56,6 +56,8 @@ class Facts:
     taught: frozenset[Lesson] = frozenset()  # those of them that no earlier load does
     habit_before: Habit | None = None  # of its feed, if it changed that
     question: Question | None = None  # if it is held
+    held_under: Mapping[str, str] = field(default_factory=dict)  # digests of all else that its hold may depend on
+    left_out: tuple[str, ...] = ()  # remarks on its file's sheets, members, tables and columns; the main load has them
     is_accepted: bool = False  # by a person, although it failed a check
     assumed: frozenset[Lesson] = frozenset()  # the spellings that it was read by, with no proof
 

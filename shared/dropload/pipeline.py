@@ -84,6 +84,8 @@ def _loaded(job: Job, found: Scan, family: Family, sink: Sink) -> Result:
     loads = _numbered_loads(job, routes, sink)
     main, *further = TablePipeline(job, found, family, sink, reread).run(loads, routes)
     remarks = [*found.remarks, *_members_gone(job, loads)]
+    columns = [line for table in (main, *further) for line in table.findings.evidence if " is left out: " in line]
+    main = replace(main, load=main.load.knowing(left_out=tuple(dict.fromkeys([*found.remarks, *columns]))))
     return Result([_with_remarks(main, remarks), *further], found.format, remarks)
 
 
