@@ -60,9 +60,9 @@ def test_every_file_fills_a_dropped_table_again_and_is_still_undone_whole(site, 
     for day in (1, 2):
         site.drop(f"shop/day_{day}.xlsx", xlsx(orders=orders(day, day + 10), people=people(day, day + 10)))
     site.sql(f"DROP TABLE {dropped}")
-    site.load()
+    first, _ = site.load()
     assert counts(site) == {"shop": 4, "shop_people": 4}
-    site.cli("undo", "1", "--yes")
+    site.cli("undo", first.load_id, "--yes")
     assert counts(site) == {"shop": 2, "shop_people": 2}
 
 
@@ -73,9 +73,10 @@ def test_a_member_is_corrected_whether_or_not_it_is_the_only_one(site, before, a
     assert counts(site) == {"shop": 4, "shop_people": 2}
 
 
-def test_one_member_does_not_replace_several_unasked(local):
+def test_an_archives_only_file_is_the_member_that_it_was(local):
     local.drop("shop/all.zip", zip_of_csv(north=orders(1, 2, 3), south=orders(4)))
-    assert local.drop("shop/all.zip", zip_of_csv(north=orders(1, 2, 3))).setting == "on_overwrite"
+    local.drop("shop/all.zip", zip_of_csv(north=orders(1, 2, 3, 5)))
+    assert local.rows("shop", "source order_no") == [*(("north", n) for n in (1, 2, 3, 5)), ("south", 4)]
 
 
 @pytest.mark.parametrize("pack", [xlsx, zip_of_csv])

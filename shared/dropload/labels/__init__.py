@@ -34,7 +34,7 @@ def label_of(path: str, member: str | None = None, titles: Sequence[str] = (), d
     outer, own = names[0], names[-1]
     stated = stated_date(titles, date_order) if titles else None
     period, meaning = _settled(stated, closer(own.period, outer.period))
-    words = [word[:_LONGEST_TEXT] for name in names for word in name.words]
+    words = [word[:_LONGEST_TEXT] for spelt in dict.fromkeys(tuple(name.words) for name in names) for word in spelt]
     return Label(
         dated=period.first_day if period else None,
         grain=period.grain if period else "day",

@@ -101,7 +101,8 @@ def called_after(parts: Sequence[Part], name: str) -> list[Part]:
     """An archive of one file is that file. Still, a feed may know its table by the member's name."""
     main = main_part(parts)
     pieces = [replace(piece, name=piece.name or table_name_of(name)) for piece in main.pieces]
-    return [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
+    named = [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
+    return [replace(part, packed_as=name) for part in named]
 
 
 def in_member(held: Held, label: str) -> Held:

@@ -67,6 +67,7 @@ class Part:
     pieces: Sequence[Piece]
     is_aside: bool = False  # much smaller than another table of its sheet, so `read` leaves it out
     member: Member | None = None
+    packed_as: str | None = None  # the name of an archive's only file, which is no member
 
     @property
     def recipe(self) -> Recipe:

@@ -56,8 +56,7 @@ class Concluding:
         if self.policy.acts_like(before):
             self._wait_behind_a_question()
         for load in self._loads:
-            if load.facts.rows and not load.facts.is_accepted and self._has_proved_titles():
-                partitions.check_has_its_tags(load)
+            partitions.check_has_its_tags(load, self.around, self.policy)
         self._check_usual()
         self._conclude_mode(own)
 
@@ -170,9 +169,6 @@ class Concluding:
             usual = [other.facts.measures for other in peers if other.facts.measures and other.facts.rows]
             if self._settings.checks and load.facts.measures and not load.facts.is_accepted:
                 check_usual(load.facts.measures, usual[-DELIVERIES_COMPARED:])
-
-    def _has_proved_titles(self) -> bool:
-        return any(partition.is_proved and partition.tag.startswith(tags.TITLE) for partition in self.policy.partitions)
 
     def _wait_behind_a_question(self) -> None:
         if is_mode_pinned(self._settings):

@@ -88,7 +88,7 @@ def _check_is_not_resent(replay: Replay, step: Step) -> None:
         is_a_resend = other.facts.came_as_a_duplicate and other.facts.chain == step.chain
         if is_a_resend and other.order < load.order and not kinship.is_same_period(load, other, replay.policy):
             raise Held(
-                f"It would remove {step.absent.height:,} rows, which {other.name!r} may have delivered too.",
+                f"It would remove {step.absent.height:,} rows, which {other.delivery.path!r} may have delivered too.",
                 "checks",
                 failed_check("A new version lacks rows that another file has."),
             )

@@ -17,6 +17,7 @@ import polars as pl
 
 from dropload.conclusions import Partition, Policy
 from dropload.errors import Held, quoted
+from dropload.labels import label_of
 from dropload.loads import Load
 from dropload.names import unused
 from dropload.questions import Answer, toss_up
@@ -67,10 +68,15 @@ class Suspect:
 
     @cached_property
     def recurs(self) -> bool:
-        times = defaultdict[str, set[object]](set)
+        """In another delivery, and of another date."""
+        by_value = defaultdict[str, list[Load]](list)
         for load in (self.load, *self.others):
-            times[self._value(load)].add(_when(load))
-        return any(len(own) > 1 for value, own in times.items() if value)
+            by_value[self._value(load)].append(load)
+        return any(
+            len(set(map(_when, loads))) > 1 and len({load.delivery.id for load in loads}) > 1
+            for value, loads in by_value.items()
+            if value
+        )
 
     @cached_property
     def takes_turns(self) -> bool:
@@ -94,7 +100,13 @@ class Suspect:
     @property
     def is_a_bare_number(self) -> bool:
         """In a name with no date, it is most likely a serial, also if several land on one day."""
-        return self.partition.tag.startswith(tags.NUMBER) and self.load.dated is None and not self.recurs
+        numbers_its_archive = self.load.member is not None and not self._differs_within_its_archive
+        has_no_date = self.load.dated is None or (numbers_its_archive and not label_of(self.load.delivery.path).dated)
+        return self.partition.tag.startswith(tags.NUMBER) and has_no_date and not self.recurs
+
+    @property
+    def _differs_within_its_archive(self) -> bool:
+        return any(other.delivery.id == self.load.delivery.id for other in self.together)
 
     @property
     def counts_up(self) -> bool:
@@ -106,8 +118,7 @@ class Suspect:
         """Its words suggest a store or an account, although no value has come twice."""
         kind, _, name = self.partition.tag.partition(":")
         if self.partition.tag == tags.WORDS:
-            is_in_one_archive = any(other.delivery.id == self.load.delivery.id for other in self.together)
-            return (self.load.dated is not None or is_in_one_archive) and not self.numbers_parts
+            return (self.load.dated is not None or self._differs_within_its_archive) and not self.numbers_parts
         is_the_users_own = f"{kind}:" == tags.STATED and not _NAMES_A_RUN.search(name)
         return is_the_users_own or bool(_NAMES_A_UNIT.search(name))
 
@@ -196,8 +207,12 @@ def with_mixed_columns(policy: Policy, load: Load) -> Policy:
     )
 
 
-def check_has_its_tags(load: Load) -> None:
-    if lacking := next((column for column, value in load.facts.partition.items() if not value), None):
+def check_has_its_tags(load: Load, others: Sequence[Load], policy: Policy) -> None:
+    """Such a file may be one store's under a wrong name, or the sum of them all. An earlier one has settled that."""
+    if load.facts.is_accepted or not load.facts.rows or any(other.partition == load.partition for other in others):
+        return
+    columns = [partition.column for partition in policy.partitions]
+    if lacking := next((column for column in columns if not load.facts.partition.get(column)), None):
         raise Held(
             f"The feed's files each say which {lacking} they are of, and this one does not.",
             "checks",

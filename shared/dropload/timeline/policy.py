@@ -118,7 +118,8 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
 
 
 def _of_a_list(evidence: Evidence) -> Policy:
-    policy, load, near = evidence.comparer.policy, evidence.load, evidence.neighbour
+    policy, load = evidence.comparer.policy, evidence.load
+    near = evidence.neighbour if evidence.neighbour.keys.count else evidence
     has_no_new_date = any(owner.dated == load.dated for owner in evidence.owners) or not evidence.owners
     if evidence.has_only_repeats and has_no_new_date:
         return policy  # a duplicate

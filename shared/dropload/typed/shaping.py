@@ -106,7 +106,7 @@ def reshape(
     if not any(field.source for field in fields):
         raise Held("The file has no column to load.")
     clues = _clues(part, fields, path, parts, recipes)
-    order, member = _date_order(settings, clues), part.member.name if part.member else None
+    order, member = _date_order(settings, clues), part.member.name if part.member else part.packed_as
     paths, titles = [path, member] if member else [path], [titles_of(piece, beside) for piece in part.pieces]
     labels = [label_of(path, member, own, order) for own in titles]
     stated = set_values(settings, paths, titles)
