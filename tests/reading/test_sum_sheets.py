@@ -47,7 +47,8 @@ def test_a_sheet_of_all_rows_is_left_out(tmp_path):
 
 @pytest.mark.parametrize(("name", "loads"), [("Consolidated", False), ("Gesamt", False), ("Actual", True)])
 def test_a_sum_of_two_measures_needs_a_name_that_says_so(tmp_path, name, loads):
-    sheets, remarks = read(tmp_path, {"Budget": town(1), "Variance": town(2), name: summed(town(1), town(2))})
+    book = {"Budget": town(1), "Variance": town(2), name: summed(town(1), town(2))}
+    sheets, remarks = read(tmp_path, book, sum_sheets="load")
     assert (name in sheets, name in remarks) == (loads, True)
 
 
@@ -62,8 +63,12 @@ def test_a_sheet_that_is_asked_for_loads(tmp_path):
     assert read(tmp_path, sheets, sheet=list(sheets))[0] == list(sheets)
 
 
-def loaded(sheets, header=HEADER):
-    found = scanned(xlsx(**{name: [header, *rows] for name, rows in sheets.items()}))
+def scan_of(sheets, header=HEADER, **keys):
+    return scanned(xlsx(**{name: [header, *rows] for name, rows in sheets.items()}), **keys)
+
+
+def loaded(sheets, header=HEADER, **keys):
+    found = scan_of(sheets, header, **keys)
     [part] = found.parts
     return [piece.sheet for piece in part.pieces], " ".join(found.remarks)
 
@@ -145,9 +150,28 @@ def test_the_quarter_of_equal_months_is_left_out():
         ("Budjetti Toteuma Ero", "Toteuma", "Budjetti Ero"),
     ],
 )
-def test_a_sum_that_may_be_a_sheet_of_its_own_loads_with_a_remark(order, sheet, addends):
-    sheets, remarks = loaded(with_sums(order, **{sheet: addends}))
+def test_a_sum_that_may_be_a_sheet_of_its_own_is_asked_about(order, sheet, addends):
+    book = with_sums(order, **{sheet: addends})
+    held = scan_of(book).hold
+    assert (f"sheet '{sheet}', whose figures are the sums of" in str(held), held.question.recommended) == (True, None)
+    skip, load = (answer.settings for answer in held.question.answers[:2])
+    sheets, remarks = loaded(book, **skip)
+    assert (sheets, f"left out: sheet '{sheet}'" in remarks) == (addends.split(), True)
+    sheets, remarks = loaded(book, **load)
     assert (sheets, f"sheet '{sheet}' loads, although" in remarks) == (order.split(), True)
+
+
+@pytest.mark.parametrize(
+    "figures", [{"Leeds": 4, "York": 5, "Total": 9}, {"Leeds": 4017.25, "York": 5120.5, "UK": 9137.75}]
+)
+def test_a_single_sum_is_asked_about_if_its_name_or_its_digits_speak_for_it(figures):
+    assert scan_of({name: [("Rent", own)] for name, own in figures.items()}, ("Kind", "Spent")).hold.question
+
+
+def test_round_figures_may_add_up_by_chance():
+    figures = {"Leeds": (1000, 5000), "York": (2000, 1000), "Bath": (3000, 6000)}
+    sheets = {name: list(zip(("Rent", "Fuel"), own, strict=True)) for name, own in figures.items()}
+    assert loaded(sheets, ("Kind", "Spent"))[0] == list(figures)
 
 
 def test_small_counts_may_add_up_by_chance():
@@ -159,8 +183,8 @@ def test_small_counts_may_add_up_by_chance():
 
 
 def test_a_sheet_of_differences_is_no_addend():
-    sheets, remarks = loaded({"Toteuma": summed(town(9), town(-1)), "Budjetti": town(9), "Ero": town(-1)})
-    assert (len(sheets), "'Toteuma' loads, although" in remarks) == (3, True)
+    held = scan_of({"Toteuma": summed(town(9), town(-1)), "Budjetti": town(9), "Ero": town(-1)}).hold
+    assert "sheet 'Toteuma'" in str(held)
 
 
 def test_a_sheet_with_the_rows_of_some_others_is_left_out():

@@ -35,6 +35,7 @@ class Sum:
     addends: Sequence[str]
     is_of_all: bool  # the other sheets
     repeats_rows: bool = False  # it has their very rows, in any order
+    labels: int = 0  # rows that were compared
     proofs: int = 0  # cells that add up two figures or more
     digits: float = 0  # that those cells have together; small counts add up by chance
     is_proportional: bool = False  # as a constant budget's running totals are, where 1 + 2 is 3 by nature
@@ -92,8 +93,7 @@ class SheetSums:
         for measure in measures:
             sums, runs = _sums_of_runs([total for total, _ in measure])
             for at, (total, slack) in enumerate(measure):
-                hits = range(bisect_left(sums, total - slack), bisect_right(sums, total + slack)) if total else range(0)
-                votes[at].update(runs[hit] for hit in hits[:_MOST_HITS] if at not in runs[hit])
+                votes[at].update(runs[hit] for hit in _hits(sums, total, slack) if at not in runs[hit])
         return [
             sorted(own, key=lambda run: (-own[run], run.step, min(abs(at - run[0]), abs(at - run[-1]))))[:_MOST_TRIES]
             for at, own in enumerate(votes)
@@ -119,6 +119,7 @@ class SheetSums:
             sheet,
             addends,
             is_of_all,
+            labels=by_label.height,
             proofs=sum(int((cells[_ADDENDS] > 1).sum()) for cells in columns),
             digits=sum(map(_digits, columns)),
             is_proportional=all(map(_is_proportional, columns)),
@@ -173,6 +174,46 @@ class SheetSums:
         return pl.DataFrame(self._numbers(frame, names)).select(pl.any_horizontal(pl.all() != 0)).to_series()
 
 
+def may_have_sums(part: Part) -> bool:
+    """Without reading a row: whether some sheet has as many rows as some others, or one of their totals."""
+    pieces = [piece for piece in part.pieces if piece.rows]
+    totals = [piece.totals() for piece in pieces]
+    are_alike = len({(tuple(piece.headers), len(own)) for piece, own in zip(pieces, totals, strict=True)}) == 1
+    has_figures = any(map(_decimal_mark, part.tallies.values()))
+    if not are_alike or (has_figures and not totals[0]):
+        return True  # the first pass cannot tell
+    by_sheet = pl.DataFrame([[piece.rows, *own] for piece, own in zip(pieces, totals, strict=True)], orient="row")
+    sheets = pl.Series(SHEET, [piece.sheet for piece in pieces])
+    rows, *figures = by_sheet.group_by(sheets, maintain_order=True).sum().drop(SHEET).get_columns()
+    for own in (own for own in figures if not _counts_up(own, rows)):
+        slacks = [_rounding(count, total, total % 1 == 0, len(rows)) for count, total in zip(rows, own, strict=True)]
+        if _has_a_sum(own.to_list(), slacks):
+            return True
+    return _has_a_sum(rows.to_list(), [0] * len(rows))
+
+
+def _counts_up(totals: pl.Series, rows: pl.Series) -> bool:
+    """Whether these are the totals of row numbers that run on from sheet to sheet. Such totals often add up."""
+    ranges = pl.DataFrame({"first": totals / rows - (rows - 1) / 2, "rows": rows}).sort("first")
+    return (ranges["first"].diff() == ranges["rows"].shift()).all()
+
+
+def _has_a_sum(totals: Sequence[float], slacks: Sequence[float]) -> bool:
+    sums, runs = _sums_of_runs(totals)
+    of_all = sum(totals)
+    for at, (total, slack) in enumerate(zip(totals, slacks, strict=True)):
+        is_of_a_run = any(at not in runs[hit] for hit in _hits(sums, total, slack))
+        if is_of_a_run or (total and abs(of_all - 2 * total) <= slack):
+            return True
+    return False
+
+
+def _hits(sums: Sequence[float], total: float, slack: float) -> range:
+    """The places of the sorted sums that are near the total."""
+    hits = range(bisect_left(sums, total - slack), bisect_right(sums, total + slack)) if total else range(0)
+    return hits[:_MOST_HITS]
+
+
 def _decimal_mark(tally: Tally) -> str | None:
     """None for a column that is not of numbers. With `types = "text"` nothing is known, and any column may be."""
     proofs = [form.proves for form in tally.forms if isinstance(form, NumberForm)]
@@ -194,10 +235,13 @@ def _sums_of_runs(totals: Sequence[float]) -> tuple[list[float], list[range]]:
 
 
 def _slack(own: _Totals, name: str, addends: int) -> float:
+    return _rounding(own.rows, own.figures[name], own.is_whole[name], addends)
+
+
+def _rounding(rows: int, total: float, is_whole: bool, addends: int) -> float:
     """What rounding each figure can explain of a difference in a column's total."""
-    halves = own.rows * (addends + 1) / 2
-    size = abs(own.figures[name])
-    return max(halves * _CENT, min(halves, size * _ROUNDED_SHARE) if own.is_whole[name] else 0) + size * 1e-12
+    halves, size = rows * (addends + 1) / 2, abs(total)
+    return max(halves * _CENT, min(halves, size * _ROUNDED_SHARE) if is_whole else 0) + size * 1e-12
 
 
 def _has_their_total(own: _Totals, theirs: Sequence[_Totals], name: str) -> bool:
@@ -217,8 +261,11 @@ def _adds_up(cells: pl.DataFrame, addends: int) -> bool:
 
 
 def _digits(cells: pl.DataFrame) -> float:
+    """Zeros at the end of all of them do not count: 1,000 and 2,000 are 3,000 as easily as 1 and 2 are 3."""
     sums = cells.filter(pl.col(_ADDENDS) > 1)[_OWN].abs()
     units = sums if (sums % 1 == 0).all() else sums / _CENT
+    while units.sum() and (units % 10 == 0).all():
+        units /= 10
     return float((units + 1).log10().sum())
 
 

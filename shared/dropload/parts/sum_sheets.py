@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dropload.errors import quoted
+from dropload.errors import Held, quoted
+from dropload.feeds import Settings
 from dropload.layout.keywords import is_total_label
 from dropload.names import snake_case
 from dropload.parts.part import Part
 from dropload.parts.sheet_arithmetic import SheetSums, Sum
+from dropload.questions import GIVE_UP, Answer, toss_up
 from dropload.spelling.dates import MONTHS
 
 _is_sum_word = re.compile(
@@ -27,48 +30,89 @@ _MONTH = "<month>"
 _FEWEST_SHEETS = 3
 _PROOFS_WITH_A_NAME = 2
 _PROOFS_ALONE = 4
+_DIGITS_OF_ALL = 4  # in a sum of all the other sheets, for it to be no chance
 _DIGITS_ALONE = 6  # in a sum of only some sheets, of which there are many to choose from
 _MOST_LISTED = 4
 
 
-def without_sum_sheets(part: Part) -> tuple[Part, list[str]]:
-    """The part, and a remark on each such sheet. One that may be a sheet of its own right stays."""
+def without_sum_sheets(part: Part, settings: Settings, noun: str = "sheet") -> tuple[Part, list[str]]:
+    """The part, and a remark on each such sheet. Raises `Held` for one that may also be a sheet in its own right."""
     if len({piece.sheet for piece in part.pieces if piece.rows}) < _FEWEST_SHEETS:
         return part, []
     sums = SheetSums(part)
     left_out: dict[str, Sum] = {}
-    doubtful: dict[str, Sum] = {}
     sheets = sums.sheets
-    while len(sheets) >= _FEWEST_SHEETS:  # once the quarters are gone, the year's months stand side by side
-        for found in sums.among(sheets):
-            if not left_out.keys().isdisjoint([found.sheet, *found.addends]):
-                continue
-            if _is_only_a_sum(found, sheets):
-                left_out[found.sheet] = found
-            elif found.repeats_rows or found.proofs >= _PROOFS_WITH_A_NAME or _is_named_as_a_sum(found):
-                doubtful.setdefault(found.sheet, found)
-        if left_out.keys().isdisjoint(sheets):
+    while True:  # once the quarters are gone, the year's months stand side by side
+        every = list(sums.among(sheets)) if len(sheets) >= _FEWEST_SHEETS else []
+        doubtful = [found for found in every if not _may_be_chance(found, sheets)]
+        sure = [found for found in every if _is_only_a_sum(found, sheets)]
+        going = sure or (doubtful if settings.sum_sheets == "skip" else [])
+        if not going:
             break
+        for found in going:
+            if left_out.keys().isdisjoint([found.sheet, *found.addends]):
+                left_out[found.sheet] = found
         sheets = [sheet for sheet in sheets if sheet not in left_out]
-    remarks = [f"left out: sheet {quoted(sheet)}, whose {_what(found)}" for sheet, found in left_out.items()]
+    if doubtful and not settings.sum_sheets:
+        raise _total_or_not(doubtful, noun)
+    notable = [found for found in every if found in doubtful or found.proofs >= _PROOFS_WITH_A_NAME]
+    remarks = [f"left out: {noun} {quoted(sheet)}, whose {_what(found)}" for sheet, found in left_out.items()]
     remarks += [
-        f"sheet {quoted(sheet)} loads, although its {_what(found)} (sheet picks among them)"
-        for sheet, found in doubtful.items()
-        if sheet not in left_out
-    ][:_MOST_LISTED]
+        f"{noun} {quoted(found.sheet)} loads, although its {_what(found)} (sheet picks among them)"
+        for found in _first_of_each(notable)
+    ]
     return replace(part, pieces=[piece for piece in part.pieces if piece.sheet not in left_out]), remarks
+
+
+def _total_or_not(doubtful: Sequence[Sum], noun: str) -> Held:
+    evidence = [f"{noun} {quoted(found.sheet)}, whose {_what(found)}" for found in _first_of_each(doubtful)]
+    return Held(
+        f"The file has a {evidence[0]}. If it is only their total, loading it would count them twice. "
+        'Set sum_sheets = "skip" to leave it out or "load" to load it, or set sheet to those to load.',
+        "sum_sheets",
+        toss_up(
+            f"A {noun} adds up others. Is it only their total?",
+            Answer(f"Yes: leave such a {noun} out", {"sum_sheets": "skip"}),
+            Answer("No, its figures are facts of their own: load it too", {"sum_sheets": "load"}),
+            GIVE_UP,
+            evidence=evidence,
+        ),
+    )
+
+
+def _first_of_each(sums: Sequence[Sum]) -> list[Sum]:
+    by_sheet: dict[str, Sum] = {}
+    for found in sums:
+        by_sheet.setdefault(found.sheet, found)
+    return list(by_sheet.values())[:_MOST_LISTED]
+
+
+def _may_be_chance(found: Sum, sheets: Sequence[str]) -> bool:
+    if found.repeats_rows or _is_named_as_a_sum(found):
+        return False
+    is_a_plain_multiple = found.is_proportional and found.labels > 1
+    if is_a_plain_multiple and (_is_named_like_an_addend(found) or not found.is_of_all):
+        return True  # two equal months are as much as a month that is twice as large
+    if found.is_of_all:
+        return found.proofs < _PROOFS_ALONE and found.digits < _DIGITS_OF_ALL
+    return found.digits < _digits_needed(sheets)
+
+
+def _digits_needed(sheets: Sequence[str]) -> float:
+    """For a sum of only some sheets. Each sheet is tried against each run, so chances grow with their square."""
+    return max(_DIGITS_ALONE, _DIGITS_OF_ALL + math.log10(len(sheets) ** 2))
 
 
 def _is_only_a_sum(found: Sum, sheets: Sequence[str]) -> bool:
     if _MONTH in _words(found.sheet) and _is_named_like_an_addend(found):
-        return False  # March is a month like the others, whatever its figures
+        return False  # March may be a month like the others, whatever its figures
     if found.repeats_rows:
         return True
     if _is_named_as_a_sum(found):
         return found.proofs >= _PROOFS_WITH_A_NAME
     if found.proofs < _PROOFS_ALONE or _may_be_a_measure(found, sheets):
         return False
-    if found.digits < _DIGITS_ALONE and not found.is_of_all:
+    if found.digits < _digits_needed(sheets) and not found.is_of_all:
         return False
     is_of_many = found.is_of_all and len(found.addends) > 2
     return not found.is_proportional or (is_of_many and not _is_named_like_an_addend(found))

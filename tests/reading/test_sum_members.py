@@ -1,0 +1,124 @@
+"""An archive's members that repeat or add up the others."""
+
+import random
+
+import polars as pl
+import pytest
+
+from dropload import Held, limits
+from dropload.parts import scan
+from support.scanning import cells, parquet, scanned, tarred
+from support.workbooks import xlsx, zipped
+
+HEADER = ("account", "spent", "units")
+LEEDS = [("Rent", 1200.25, 3), ("Power", 310.5, 41), ("Wages", 9020.75, 12)]
+YORK = [("Rent", 980.5, 2), ("Power", 275.25, 37), ("Wages", 7110.5, 9)]
+SUMS = [(name, one + other, a + b) for (name, one, a), (_, other, b) in zip(LEEDS, YORK, strict=True)]
+
+
+def csv(rows, header=HEADER):
+    return "".join(",".join(map(str, row)) + "\n" for row in [header, *rows]).encode()
+
+
+def frame(rows):
+    return pl.DataFrame(rows, HEADER, orient="row")
+
+
+WRITERS = {
+    "csv": csv,
+    "xlsx": lambda rows: xlsx([HEADER, *rows]),
+    "jsonl": lambda rows: frame(rows).write_ndjson().encode(),
+    "parquet": lambda rows: parquet(frame(rows).to_dict()),
+}
+
+
+def members_of(found):
+    return [part.member.name for part in found.parts]
+
+
+@pytest.fixture(params=["in memory", "read again", "streamed"])
+def wherever_the_rows_are(request, monkeypatch):
+    if request.param != "in memory":
+        monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
+    if request.param == "streamed":
+        monkeypatch.setattr(limits, "KEPT_BYTES", 10)
+
+
+@pytest.mark.usefixtures("wherever_the_rows_are")
+@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize(
+    ("name", "rows", "proof"),
+    [
+        ("total", SUMS, "figures are the sums"),
+        ("uk", SUMS, "figures are the sums"),
+        ("all", YORK + LEEDS, "rows are those"),
+    ],
+)
+def test_a_member_that_adds_up_the_others_is_left_out(kind, name, rows, proof):
+    files = {f"{stem}.{kind}": WRITERS[kind](own) for stem, own in {name: rows, "leeds": LEEDS, "york": YORK}.items()}
+    found = scanned(tarred(files, "gz"))
+    assert members_of(found) == [f"leeds.{kind}", f"york.{kind}"]
+    assert found.remarks == [f"left out: member '{name}.{kind}', whose {proof} of 'leeds.{kind}', 'york.{kind}'"]
+    assert [len(cells(part)) for part in found.parts] == [3, 3]
+
+
+@pytest.mark.usefixtures("wherever_the_rows_are")
+def test_its_columns_may_be_in_another_order_and_other_tables_stay():
+    total = csv([row[::-1] for row in SUMS], HEADER[::-1])
+    files = {"leeds.csv": csv(LEEDS), "depots.csv": b"depot,docks\nD1,4\n", "total.csv": total, "york.csv": csv(YORK)}
+    assert members_of(scanned(zipped(files))) == ["leeds.csv", "depots.csv", "york.csv"]
+
+
+def test_a_workbook_counts_with_all_its_sheets():
+    def book(rows):
+        return xlsx(Jan=[HEADER, *rows], Feb=[HEADER, *((name, 2 * spent, units) for name, spent, units in rows)])
+
+    found = scanned(zipped({"leeds.xlsx": book(LEEDS), "total.xlsx": book(SUMS), "york.xlsx": book(YORK)}))
+    assert members_of(found) == ["leeds.xlsx", "york.xlsx"]
+
+
+def test_a_member_that_does_not_add_up_or_is_asked_for_loads(read):
+    files = {"leeds.csv": csv(LEEDS), "york.csv": csv(YORK)}
+    assert read(zipped(files | {"total.csv": csv(SUMS)}), "x.zip").frame.height == 6
+    assert read(zipped(files | {"total.csv": csv(SUMS)}), "x.zip", sheet=["leeds", "york", "total"]).frame.height == 9
+    assert read(zipped(files | {"total.csv": csv([("Rent", 5.5, 1), *SUMS[1:]])}), "x.zip").frame.height == 9
+
+
+def test_a_member_that_may_be_a_measure_is_asked_about(read):
+    archive = zipped({"net.csv": csv(LEEDS), "tax.csv": csv(YORK), "gross.csv": csv(SUMS)})
+    with pytest.raises(Held, match=r"member 'gross\.csv', whose figures"):
+        read(archive, "x.zip")
+    assert [read(archive, "x.zip", sum_sheets=answer).frame.height for answer in ("skip", "load")] == [6, 9]
+
+
+def test_many_small_members_do_not_add_up_by_chance():
+    chance = random.Random(0)
+    files = {
+        f"till_{n}.csv": csv([(kind, chance.randrange(1, 60)) for kind in ("cash", "card", "gift")], ("kind", "sales"))
+        for n in range(200)
+    }
+    assert members_of(scanned(zipped(files))) == list(files)
+
+
+def test_members_with_no_likely_sum_are_not_read_for_one(monkeypatch):
+    monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
+    monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda part: pytest.fail("the rows were read"))
+    files = {"leeds.csv": csv(LEEDS), "york.csv": csv(YORK), "bath.csv": csv([("Rent", 5.5, 1), *YORK[1:]])}
+    assert members_of(scanned(zipped(files))) == list(files)
+
+
+APART = "[feeds.costs]\npartition_by = ['source']\n"
+
+
+def test_a_load_counts_each_figure_once(local):
+    local.configure(APART)
+    outcome = local.drop("costs/a.zip", zipped({"all.csv": csv(SUMS), "leeds.csv": csv(LEEDS), "york.csv": csv(YORK)}))
+    assert (sum(local.values("costs", "units")), "member 'all.csv'" in outcome.message) == (104, True)
+
+
+def test_one_answer_settles_a_sum_in_doubt(local):
+    local.configure(APART)
+    archive = zipped({"net.csv": csv(LEEDS), "tax.csv": csv(YORK), "gross.csv": csv(SUMS)})
+    assert local.drop("costs/a.zip", archive).status == "held"
+    assert local.cli("settle", "--answer", 1).exit_code == 0
+    assert sum(local.values("costs", "units")) == 104
