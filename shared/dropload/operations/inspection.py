@@ -56,7 +56,7 @@ def _rehearsed(job: Job, result: Result) -> Inspection:
     profile = replace(result.profile, status=_STATUSES.get(result.entry.status, result.entry.status))
     statements = [statement for table in result.tables for statement in table.statements]
     feed = result.entry.delivery.feed
-    return Inspection(profile, statements, entry_to_paste(profile, feed, job.feeds, result.entry.main.setting))
+    return Inspection(profile, statements, entry_to_paste(profile, feed, job, result.entry.main.setting))
 
 
 def _as_it_reads(job: Job, family: Family, outcome: Outcome) -> Inspection:
@@ -72,4 +72,4 @@ def _as_it_reads(job: Job, family: Family, outcome: Outcome) -> Inspection:
         assert held.profile is not None
         profile = held.profile
     profile = replace(profile, status=outcome.status, message=outcome.message)
-    return Inspection(profile, (), entry_to_paste(profile, family.feed, job.feeds, None))
+    return Inspection(profile, (), entry_to_paste(profile, family.feed, job, None, family.memories))
