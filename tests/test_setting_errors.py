@@ -44,6 +44,8 @@ def error_of(toml):
         ("required = true", "required is not a known key here, but one of a column"),
         (COLUMN + "uniqe = true", "columns, entry 2: uniqe is not a known key (did you mean 'unique'?)"),
         (COLUMN + "min_rows = 5", "columns, entry 2: min_rows is not a known key here, but one of a feed"),
+        (COLUMN + "from_title = 'a{99999999999}'", "columns, entry 2: from_title cannot be 'a{99999999999}': it takes"),
+        (COLUMN + "pattern = '(?=a)'", "columns, entry 2: pattern cannot be '(?=a)': it takes a regular"),
         (COLUMN + "min = 'low'", "columns, entry 2: min cannot be 'low': it takes a number, a date"),
         (COLUMN + "min = 5\nmax = 4", "columns, entry 2: min, 5, is above max, 4"),
         (COLUMN + "from_path = '('", "columns, entry 2: from_path cannot be '(': it takes a regular expression (miss"),

@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 from typing import Literal
 
-Bound = Decimal | date | time  # a datetime is a date
+Bound = Decimal | datetime | date | time
 Allowed = str | bool | Bound
 Family = Literal["number", "date", "time"]
 

@@ -74,12 +74,20 @@ class ColumnSettings(_Strict):
         """The keys of those that it declares."""
         return [key for key in _CHECKS if getattr(self, key) is not None and getattr(self, key) is not False]
 
-    @field_validator("min", "max", mode="plain")
+    @field_validator("header_pattern", "from_path", "from_title", mode="before")
+    @classmethod
+    def _compiles(cls, given: object) -> object:
+        try:
+            return re.compile(given) if isinstance(given, str) else given
+        except (re.error, OverflowError, RecursionError) as fault:
+            raise ValueError(f"it takes a regular expression ({fault})") from None
+
+    @field_validator("min", "max", mode="before")
     @classmethod
     def _a_bound(cls, given: object) -> Bound | None:
         return None if given is None else as_bound(given)
 
-    @field_validator("allowed", mode="plain")
+    @field_validator("allowed", mode="before")
     @classmethod
     def _a_list_of_values(cls, given: object) -> list[Allowed] | None:
         return None if given is None else as_allowed(given)

@@ -126,11 +126,6 @@ def _hint_for_key(key: str, table: Schema, root: Schema) -> str:
 def _hint_for_value(finding: Finding, schema: Schema) -> str:
     if not isinstance(finding["input"], str):
         return ""
-    if finding["type"] == "pattern_regex":
-        try:
-            re.compile(finding["input"])
-        except re.error as fault:
-            return f" ({fault})"
     return did_you_mean(finding["input"], [word for option in _options(schema) for word in option.get("enum", ())])
 
 

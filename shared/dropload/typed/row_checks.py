@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -24,6 +24,7 @@ from dropload.spelling import DateForm, NumberForm
 from dropload.typed.outputs import Output, Rule
 
 _KINDS: dict[Family, Sequence[Kind]] = {"number": NUMBERS, "date": MOMENTS, "time": ("time",)}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BEYOND_ANY_VALUE = 10**limits.DECIMAL_DIGITS
 
 
@@ -111,7 +112,7 @@ def _comparable(
     if isinstance(bound, time):
         return value, pl.lit(bound)
     if isinstance(bound, datetime) and bound.tzinfo:
-        return instant_of(value), pl.lit(bound.astimezone(UTC))
+        return instant_of(value).dt.epoch("us"), pl.lit((bound - _EPOCH) // timedelta(microseconds=1))
     clock = clock_of(value) if column.kind == "timestamp_offset" else value
     # A date stands for its whole day.
     return clock.cast(pl.Datetime("us") if isinstance(bound, datetime) else pl.Date), pl.lit(bound)
