@@ -64,7 +64,8 @@ def _is_a_copy(load: Load, entry: Entry, job: Job) -> bool:
     is_of_its_date = (load.label.dated, load.label.clock) == (original.label.dated, original.label.clock)
     if job.settings.duplicates == "load" or load.label.version > 1 or not is_of_its_date:
         return False
-    return (is_named_alike or entry.main.is_of_format_1) and all(map(_has_all_its_rows, entry.loads))
+    may_take_back_a_change = not load.label.dated and not all(map(_has_all_its_rows, entry.loads))
+    return (is_named_alike or entry.main.is_of_format_1) and not may_take_back_a_change
 
 
 def _has_all_its_rows(load: Load) -> bool:

@@ -49,7 +49,16 @@ def carry_out_undo(session: Session, load_id: int) -> list[Load]:
             ledger.save_memory(load.feed, memory)
             for heir in heirs:
                 ledger.save(heir)
+    for copy in _mere_copies(session, entry):
+        ledger.save(copy.undone())
+        changed.append(copy)
     return changed
+
+
+def _mere_copies(session: Session, entry: Entry) -> list[Load]:
+    """They are the same delivery, and a rebuild would otherwise bring it back."""
+    same_bytes = [] if entry.is_unsettled else session.ledger.of_same_bytes(entry.delivery)
+    return [other.main for other in same_bytes if other.status == "duplicate" and not other.main.takes_part]
 
 
 def _entry_to_undo(session: Session, load_id: int) -> Entry:

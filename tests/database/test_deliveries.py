@@ -37,7 +37,7 @@ def test_the_same_bytes_are_a_duplicate_under_any_name(site):
 
 def test_the_same_bytes_load_again_once_their_rows_are_gone(site):
     site.drop("orders.csv", A)
-    site.sql("DROP TABLE orders")
+    site.drop_table("orders")
     assert [outcome.status for outcome in site.load()] == ["loaded"]
     assert len(ids(site)) == 10
 

@@ -146,7 +146,7 @@ def test_undo_takes_them_out_together(site, which):
 def test_a_table_that_was_dropped_loads_again_alone(site):
     site.drop("shop/week.xlsx", xlsx(Orders=orders(1), People=people(1, 2)))
     for table in ("shop_people", "shop"):
-        site.sql(f"DROP TABLE {table}")
+        site.drop_table(table)
         assert site.load()[0].status == "loaded"
         assert counts(site) == {"shop": 1, "shop_people": 2}
 

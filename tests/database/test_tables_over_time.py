@@ -59,7 +59,7 @@ def test_an_empty_member_holds_a_snapshot(local):
 def test_every_file_fills_a_dropped_table_again_and_is_still_undone_whole(site, dropped):
     for day in (1, 2):
         site.drop(f"shop/day_{day}.xlsx", xlsx(orders=orders(day, day + 10), people=people(day, day + 10)))
-    site.sql(f"DROP TABLE {dropped}")
+    site.drop_table(dropped)
     first, _ = site.load()
     assert counts(site) == {"shop": 4, "shop_people": 4}
     site.cli("undo", first.load_id, "--yes")

@@ -90,6 +90,12 @@ class Site:
             result = connection.exec_driver_sql(statement)
             return [tuple(row) for row in result] if result.returns_rows else None
 
+    def drop_table(self, table):
+        """Babelfish, unlike SQL Server and SQLite, wants a table's views to go first."""
+        if not self.is_sqlite:
+            self.sql(f"DROP VIEW IF EXISTS {table}_history")
+        self.sql(f"DROP TABLE {table}")
+
     def rows(self, table, columns):
         """Sorted, and alike on both databases: fractions as Decimal, dates and times as ISO text."""
         schema, name = self.database.backend.locate(table)
@@ -102,7 +108,11 @@ class Site:
         return [value for (value,) in self.rows(table, column)]
 
     def columns(self, table):
-        return [column["name"] for column in sa.inspect(self.database.backend.engine).get_columns(table)]
+        return [column["name"] for column in self._columns(table)]
+
+    def _columns(self, table):
+        with self.database.backend.engine.connect() as connection:
+            return self.database.backend.columns(connection, sa.Table(table, sa.MetaData()))
 
     def tables(self):
         return sorted(

@@ -59,6 +59,9 @@ class Backend(Protocol):
     def capacity(self, name: str, sql_type: SqlType) -> Slot:
         """What a column of this type can take without cutting or rounding."""
 
+    def columns(self, connection: sa.Connection, table: sa.Table) -> list[ReflectedColumn]:
+        """None of them if there is no such table."""
+
     def numbered_column(self, columns: Sequence[ReflectedColumn]) -> str | None:
         """The column that numbers its rows unless it is given a value, if there is one."""
 

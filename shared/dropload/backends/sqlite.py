@@ -81,6 +81,12 @@ class Sqlite:
         slot = common_capacity(name, sql_type) or Slot(name, ColumnType("empty"), fixed=True)
         return replace(slot, significant_digits=_EXACT_DIGITS) if slot.type.kind == "decimal" else slot
 
+    def columns(self, connection: sa.Connection, table: sa.Table) -> list[ReflectedColumn]:
+        try:
+            return sa.inspect(connection).get_columns(table.name)
+        except sa.exc.NoSuchTableError:
+            return []
+
     def numbered_column(self, columns: Sequence[ReflectedColumn]) -> str | None:
         """A sole key that is declared INTEGER is the row id."""
         keys = [column for column in columns if column.get("primary_key")]

@@ -19,6 +19,7 @@ from dropload import identity, limits
 from dropload.backends import Retype, SqlType, grouped_names, new_columns, quote, quote_table, type_name
 from dropload.backends.connection_string import INSTALL_DRIVER, Login
 from dropload.backends.tsql_capacity import tsql_capacity
+from dropload.backends.tsql_columns import tsql_columns
 from dropload.backends.tsql_writers import Writer
 from dropload.column_types import ColumnType
 from dropload.errors import Failure, Held, Transient
@@ -107,6 +108,9 @@ class TSql:
 
     def capacity(self, name: str, sql_type: SqlType) -> Slot:
         return tsql_capacity(name, sql_type)
+
+    def columns(self, connection: sa.Connection, table: sa.Table) -> list[ReflectedColumn]:
+        return tsql_columns(connection, table)
 
     def numbered_column(self, columns: Sequence[ReflectedColumn]) -> str | None:
         return None  # an identity column takes no value at all

@@ -31,11 +31,7 @@ class StoredTable:
     @cached_property
     def columns(self) -> dict[str, ReflectedColumn] | None:
         """None if the table does not exist."""
-        schema, name = self._backend.locate(self.name)
-        try:
-            columns = sa.inspect(self._connection).get_columns(name, schema)
-        except sa.exc.NoSuchTableError:
-            return None
+        columns = self._backend.columns(self._connection, self.sql([]))
         return {column["name"]: column for column in columns} or None
 
     @property
