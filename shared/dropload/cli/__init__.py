@@ -263,7 +263,7 @@ def reprocess(
     request = Request.parse(json.dumps({"path": path.removeprefix(f"{AZURE}{LANDING}"), **days, **keys}).encode())
     places = _places(db)
     if dry_run:
-        paths = list(files_of(request, places.intake(LANDING)))
+        paths = list(dict.fromkeys(files_of(request, places.intake(LANDING))))
         click.echo(
             "".join(f"{printable(file)}\n" for file in paths) + f"Would send {request.to_json()}: {len(paths):,} files."
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,29 +12,30 @@ from contextlib import contextmanager, suppress
 import click
 
 from dropload.cli.terminal import COLOURS, console, counted, printable
-from dropload.loads import TEACHABLE
+from dropload.loads import Counts
 from dropload.operations.cleaning import Cleaned
-from dropload.operations.folders import final, load_all, watch
+from dropload.operations.folders import load_all, watch
 from dropload.operations.places import Places
+from dropload.operations.tally import Tally
 from dropload.outcomes import Outcome
+
+_MOST_NAMED = 3  # of the files that ended alike
+_COUNTS = re.compile(r"(?P<counts>[a-z ]+: [\d,]+ new[\w, ]*\.) ?(?P<rest>.*)", re.DOTALL)  # as timeline/telling.py has
+_ONLY_ADDED = re.compile(r"append: [\d,]+ new\.")
 
 
 def load_once(places: Places, paths: Sequence[str], recursive: bool, force: bool, as_json: bool) -> int:
     """Returns the exit code."""
-
-    def shown_at_once(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
-        for outcome in outcomes:
-            if outcome.setting not in TEACHABLE:  # a later file may settle those
-                show_outcome(outcome, as_json)
-            yield outcome
-
+    tally, shown = Tally(), set[tuple[str, str]]()
     with _progress(places):
-        outcomes = final(shown_at_once(load_all(places, paths, recursive, force)))
-    for outcome in outcomes:
-        if outcome.setting in TEACHABLE:
-            show_outcome(outcome, as_json)
+        for outcome in filter(tally.add, load_all(places, paths, recursive, force)):
+            if _is_shown_at_once(outcome, as_json):
+                show_outcome(outcome, as_json)
+                shown.add((outcome.address, outcome.version))
+    outcomes = tally.outcomes
+    _show_together([one for one in outcomes if one.needs_a_person or (one.address, one.version) not in shown], as_json)
     if not as_json:
-        click.echo(printable(_summary(outcomes, places)))
+        click.echo(printable(_summary(outcomes)))
     return int(any(outcome.needs_a_person for outcome in outcomes))
 
 
@@ -41,8 +43,39 @@ def keep_watch(places: Places, paths: Sequence[str], recursive: bool, seconds: f
     click.echo("Watching. Ctrl-C stops.", err=True)
     with suppress(KeyboardInterrupt):
         for outcomes in watch(places, paths, recursive, seconds):
-            for outcome in outcomes:
+            _show_together(outcomes, as_json)
+
+
+def _is_shown_at_once(outcome: Outcome, as_json: bool) -> bool:
+    """The others wait for the end: a later file may change them, or they share their lines."""
+    if outcome.needs_a_person or outcome.load_id is None:
+        return False
+    return not outcome.may_be_mended if as_json else not outcome.is_replay
+
+
+def _show_together(outcomes: Sequence[Outcome], as_json: bool) -> None:
+    alike: dict[object, list[Outcome]] = {}
+    for place, outcome in enumerate(outcomes):
+        alike.setdefault(place if as_json else _likeness(outcome) or place, []).append(outcome)
+    for first, *more in alike.values():
+        if more and first.status == "duplicate":
+            click.echo(f"{_label(first)} {len(more) + 1:,} files are loaded already.")
+        elif len(more) < _MOST_NAMED:
+            for outcome in (first, *more):
                 show_outcome(outcome, as_json)
+        else:
+            show_outcome(first)
+            names = ", ".join(outcome.path for outcome in more[:_MOST_NAMED]) + ", …" * (len(more) > _MOST_NAMED)
+            click.echo(printable(f"{'':<9} Likewise {counted(len(more), 'more file')}: {names}"))
+
+
+def _likeness(outcome: Outcome) -> tuple[str | None, ...] | None:
+    """What it has in common with the outcomes that it may share its lines with."""
+    if outcome.needs_a_person:
+        return outcome.status, outcome.feed, outcome.cause or outcome.message
+    if outcome.status == "duplicate" and outcome.is_replay:
+        return (outcome.status,)
+    return (outcome.status, outcome.message) if outcome.status == "ignored" else None
 
 
 def show_cleaned(tables: Sequence[Cleaned], remarks: Sequence[str]) -> None:
@@ -65,14 +98,21 @@ def show_outcome(outcome: Outcome, as_json: bool = False) -> None:
     if as_json:
         print(json.dumps(outcome.to_dict()), flush=True)
         return
-    line = click.style(f"{outcome.status:<9}", fg=COLOURS.get(outcome.status)) + f" {printable(outcome.path)}"
+    line, message = f"{_label(outcome)} {printable(outcome.path)}", outcome.message
     if outcome.status == "loaded":
         line += printable(f" -> {'; '.join(_tables_told(outcome))}")
-    if outcome.message and outcome.status in ("duplicate", "ignored"):
-        line += f": {printable(outcome.message)}"
-    elif outcome.message:
-        line += f"\n{'':<9} {printable(outcome.message)}"
+        if told := _COUNTS.fullmatch(message):
+            line += "" if _ONLY_ADDED.fullmatch(told["counts"]) else f", {told['counts']}"
+            message = told["rest"]
+    if message and outcome.status in ("duplicate", "ignored"):
+        line += f": {printable(message)}"
+    elif message:
+        line += f"\n{'':<9} {printable(message)}"
     click.echo(line, file=sys.stdout)
+
+
+def _label(outcome: Outcome) -> str:
+    return click.style(f"{outcome.status:<9}", fg=COLOURS.get(outcome.status))
 
 
 def _tables_told(outcome: Outcome) -> Iterator[str]:
@@ -86,12 +126,19 @@ def _tables_told(outcome: Outcome) -> Iterator[str]:
         yield f"{table}: {counted(rows, 'row')}{rejects} ({ids})"
 
 
-def _summary(outcomes: list[Outcome], places: Places) -> str:
+def _summary(outcomes: list[Outcome]) -> str:
     statuses = Counter(outcome.status for outcome in outcomes)
     loaded = [outcome for outcome in outcomes if outcome.status == "loaded"]
     files = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     good, bad = sum(outcome.rows_loaded for outcome in loaded), sum(outcome.rows_rejected for outcome in loaded)
-    rows = f"{counted(good, 'row')} loaded, {bad:,} rejected"
+    counts = Counts(
+        new=sum(outcome.rows_new for outcome in loaded),
+        changed=sum(outcome.rows_changed for outcome in loaded),
+        removed=sum(outcome.rows_removed for outcome in loaded),
+        unchanged=sum(outcome.rows_unchanged for outcome in loaded),
+    )
+    effect = "" if counts == Counts(new=counts.new) else f" ({counts})"
+    rows = f"{counted(good, 'row')} loaded{effect}, {bad:,} rejected"
     advice = " `dropload status` gives the next steps." * any(outcome.needs_a_person for outcome in outcomes)
     return f"{counted(len(outcomes), 'file')}{': ' * bool(files)}{files}. {rows}.{advice}"
 

@@ -12,6 +12,7 @@ from dropload.cli.terminal import counted, printable
 from dropload.errors import UsageError
 from dropload.operations.asking import OpenQuestion, question_of
 from dropload.operations.feeds_file import told
+from dropload.operations.holds import release_holds
 from dropload.operations.settling import Settling
 from dropload.questions import Answer
 
@@ -127,6 +128,8 @@ def _answer(settling: Settling, asked: OpenQuestion, answer: Answer, by_queue: b
     elif answer.for_file == "accept":
         show_outcome(settling.accept(asked))
     if by_queue:
+        for load in asked.waiting:  # also where the answer has changed no setting
+            release_holds(settling.places.database, load.delivery.address)
         click.echo(f"Sent {counted(settling.queue_waiting(asked), 'file')} to the queue.")
         return
     for outcome in settling.load_waiting(asked):

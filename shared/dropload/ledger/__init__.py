@@ -56,6 +56,10 @@ class Ledger:
     def __init__(self, connection: sa.Connection, exists: bool) -> None:
         self._connection, self._exists = connection, exists
 
+    @property
+    def exists(self) -> bool:
+        return self._exists
+
     # Deliveries
 
     def latest(self, address: str) -> Entry | None:

@@ -12,9 +12,10 @@ from dropload.feeds import Feeds, Settings
 from dropload.formats.content import Content
 from dropload.jobs import Job, Wish
 from dropload.ledger import Ledger, now
-from dropload.loads import Entry
+from dropload.loads import Entry, Load
 from dropload.names import default_feed, feed_with_keys, safe_table_name, stem_of
 from dropload.operations.companions import Companions, is_flag_of
+from dropload.operations.holds import would_be_held_again
 from dropload.operations.ignoring import why_ignored, why_no_data
 from dropload.operations.receipts import Receipts
 from dropload.parts.expectations import hash_on_the_way
@@ -58,7 +59,15 @@ class Admission:
         if not file.size and self.feeds.settings(delivery.feed).mode != "snapshot":
             return NoDelivery("This is an empty placeholder.")
         job = self._expecting(self._job(delivery, self._content(file), latest, wish))
-        return NoDelivery(f"It waits for its {job.settings.wait_for} file.") if _must_wait(job) else job
+        if _must_wait(job):
+            return NoDelivery(f"It waits for its {job.settings.wait_for} file.")
+        return latest if latest and _stays_held(latest, job, session) else job
+
+    def is_worth_a_read(self, session: Session, held: Load) -> bool:
+        """Whether anything has changed that could settle a held version, which may be overwritten."""
+        unread = self._content(File(held.delivery.path, held.delivery.size, "", held.delivery.modified))
+        job = self.with_companions(self.admit_kept(session.ledger, held.delivery, unread, Wish()))
+        return not would_be_held_again(held, job, session)
 
     def admit_again(self, path: str, entry: Entry, wish: Wish) -> Job:
         """The file of an entry that `admit` has just given."""
@@ -125,8 +134,14 @@ def _must_wait(job: Job) -> bool:
     return job.settings.wait_for is not None and is_new and not has_flag
 
 
+def _stays_held(latest: Entry, job: Job, session: Session) -> bool:
+    is_asked_for = job.wish.force or job.wish.revive
+    is_same_version = latest.delivery.version == job.delivery.version
+    return is_same_version and not is_asked_for and would_be_held_again(latest.main, job, session)
+
+
 def _is_due(entry: Entry, session: Session, wish: Wish) -> bool:
-    """Whether a version that the ledger has goes through the pipeline again."""
+    """Whether a version that the ledger has may go through the pipeline again."""
     if counting := [load for load in entry.loads if load.takes_part]:
         tables = {load.table_name for load in counting}
         is_whole = not entry.has_lost_a_table and all(StoredTable(session, table).exists for table in tables)

@@ -12,6 +12,7 @@ from dropload.database import Database
 from dropload.jobs import Job, Progress
 from dropload.loads import Entry
 from dropload.operations.copies import delete_expired_copies, keep_copy
+from dropload.operations.holds import circumstances_of, note_hold
 from dropload.results import Result
 from dropload.shelf import Shelf
 from dropload.sinks import Sink
@@ -30,7 +31,11 @@ class Destination:
 
     def load(self, job: Job) -> Entry:
         """It ends with the ledger and the stored profile in agreement."""
+        with self.database.viewing() as session:
+            circumstances = circumstances_of(job, session)
         entry = pipeline.run(job, self.database, partial(self._writing, job)).entry
+        if entry.status == "held" and job.wish.has_made(entry):
+            note_hold(self.database, entry.main, circumstances)
         self.publish(job.delivery.address)
         if job.delivery.id and entry.status in ("loaded", "duplicate", "replaced"):
             self.shelf.release(entry.delivery)

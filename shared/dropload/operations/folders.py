@@ -5,19 +5,25 @@ from __future__ import annotations
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from dropload.errors import UsageError
+from dropload.operations.holds import release_holds
+from dropload.operations.intake import Intake
 from dropload.operations.originals import by_date
 from dropload.operations.places import AZURE, PROFILES, Places, Target
 from dropload.operations.retry import patiently
+from dropload.operations.tally import Tally, final
 from dropload.outcomes import Outcome
 from dropload.parts.paperwork import may_have_claims
 from dropload.shelf import KEPT_NAME, kept_path
 from dropload.storage import File
+
+_SECONDS_BETWEEN_LOOKS = 60  # at held and failed files, which someone else's work may have settled
 
 
 def load(
@@ -35,26 +41,37 @@ def load(
 
 
 def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool) -> Iterator[Outcome]:
-    """A file that is held, and then settled by a later one, comes twice."""
+    """A file may come twice, as when it is held and a later one settles it. `Tally` keeps the outcome that counts."""
     targets = {path: patiently(partial(places.target, path)) for path in paths}
     places.wake()  # a database that cannot be reached stops the run at once, and not file by file
     for place, target in targets.items():
         if KEPT_NAME.fullmatch(place):
             yield _load_kept(places, place)
             continue
+        newly_held = []
         for file in _listed(target, recursive):
             outcomes = _deliver(target, file.path, force)
             yield from outcomes
+            newly_held += [file.path for one in outcomes if _is_newly_held(one) and one.path == file.path]
             if outcomes[0].status == "failed" and outcomes[0].load_id is None:
                 places.wake()
+        for path in newly_held:  # the files after it may have shown the feed something
+            if patiently(partial(_has_been_released, target, path)):
+                yield from _deliver(target, path, force=False)
 
 
 def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float) -> Iterator[list[Outcome]]:
-    """Each round's outcomes. A file loads once it has stayed the same for a round, since it may be half written."""
+    """Each round's news. A file loads once it has stayed the same for a round, since it may be half written."""
     waiting: dict[str, str] = {}
     done: dict[str, object] = {}
+    tally, has_had_news, last_look = Tally(), False, time.monotonic()
     while True:
         outcomes: list[Outcome] = []
+        looks_again = has_had_news or time.monotonic() - last_look >= _SECONDS_BETWEEN_LOOKS
+        if looks_again:
+            last_look = time.monotonic()
+            for open_file in (outcome for outcome in tally.outcomes if outcome.needs_a_person):
+                done.pop(open_file.address, None)
         for path in paths:
             target = patiently(partial(places.target, path))
             for file in patiently(partial(_listed, target, recursive)):
@@ -66,21 +83,10 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
                     done[address] = with_these_settings if is_open else settled
                     outcomes += results
                 waiting[address] = file.version
-        yield final(outcomes)
+        news = list(filter(tally.add, final(outcomes)))
+        has_had_news = any(not outcome.is_replay and outcome.status != "failed" for outcome in news)
+        yield news
         time.sleep(seconds)
-
-
-def final(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    """One outcome for each file: a held one gives way to how it was settled."""
-    ended: list[Outcome] = []
-    held: dict[int | None, int] = {}
-    for outcome in outcomes:
-        if outcome.load_id and outcome.load_id in held:
-            ended[held.pop(outcome.load_id)] = outcome
-        else:
-            held |= {outcome.load_id: len(ended)} if outcome.needs_a_person else {}
-            ended.append(outcome)
-    return ended
 
 
 def _listed(target: Target, recursive: bool) -> list[File]:
@@ -94,7 +100,27 @@ def _listed(target: Target, recursive: bool) -> list[File]:
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:
     intake = target.intake
-    return intake.deliver_overwritten(path) + intake.deliver(path, force, revive=target.is_file)
+    outcomes = deliver_all_versions(intake, path, force, revive=target.is_file, is_named=target.is_file)
+    return [replace(one, address=one.address or intake.landing.address(one.path)) for one in outcomes]
+
+
+def deliver_all_versions(intake: Intake, path: str, force: bool, revive: bool, is_named: bool) -> list[Outcome]:
+    """Its overwritten versions that are held, then the file itself. Naming or forcing it has each one read."""
+    if force or is_named:
+        patiently(partial(release_holds, intake.to.database, intake.landing.address(path)))
+    return intake.deliver_overwritten(path) + intake.deliver(path, force, revive)
+
+
+def _is_newly_held(outcome: Outcome) -> bool:
+    return outcome.status == "held" and not outcome.is_replay
+
+
+def _has_been_released(target: Target, path: str) -> bool:
+    intake = target.intake
+    with intake.to.database.viewing() as session:
+        latest = session.ledger.latest(intake.landing.address(path))
+        is_noted = latest is not None and latest.status == "held" and bool(latest.main.facts.held_under)
+        return latest is not None and is_noted and intake.admission.is_worth_a_read(session, latest.main)
 
 
 def _load_kept(places: Places, place: str) -> Outcome:

@@ -68,9 +68,14 @@ class Intake:
         def overwritten(ledger: Ledger) -> list[Load]:
             held = [load for load in ledger.waiting_at(self.landing.address(path)) if load.status == "held"]
             current = self.landing.stat(path) if held else None
-            return [load for load in held if not current or load.delivery.version != current.version]
+            gone = [load for load in held if not current or load.delivery.version != current.version]
+            return list(filter(self.is_worth_a_read, gone))
 
         return self._retry_kept(overwritten)
+
+    def is_worth_a_read(self, held: Load) -> bool:
+        with self.to.database.viewing() as session:
+            return self.admission.is_worth_a_read(session, held)
 
     def deliver_kept(self, held: Delivery, accept: bool = False) -> Outcome:
         """Load a held version from the bytes that were kept beside its profile."""

@@ -12,6 +12,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from dropload.errors import UsageError
 from dropload.feeds import matches
 from dropload.ledger import now
+from dropload.operations.folders import deliver_all_versions
 from dropload.operations.ignoring import why_ignored, why_no_data_by_name
 from dropload.operations.intake import Intake
 from dropload.outcomes import Outcome
@@ -74,8 +75,8 @@ def carry_out(request: Request, intake: Intake) -> tuple[list[Outcome], list[Req
     """What was loaded now, and the messages to send on."""
     if not _is_file(request, intake):
         return [], _next_page(request, intake)
-    older = intake.deliver_overwritten(request.path)
-    return older + intake.deliver(request.path, request.force, revive=request.force and not request.listed), []
+    is_named = not request.listed
+    return deliver_all_versions(intake, request.path, request.force, request.force and is_named, is_named), []
 
 
 def files_of(request: Request, intake: Intake) -> Iterator[str]:
