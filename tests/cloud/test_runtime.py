@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
+from support.feeds import pay
 from support.site import EXAMPLES, ROOT, orders
 from support.workbooks import xlsx, zipped
 
@@ -98,4 +100,19 @@ def test_a_question_of_the_blob_trigger_is_settled_from_the_command_line(storage
     assert (
         storage.get("config", "feeds.toml") == b'[feeds.bills]  # ours\non_overwrite = "append"\ndate_order = "dmy"\n'
     )
+    assert not (site.folder / "feeds.toml").exists()
+
+
+def test_a_mode_question_with_files_behind_it_is_settled_through_the_queue(storage, site):
+    paths = [f"pay/pay_2026-0{month}.csv" for month in (1, 2, 3, 4)]
+    for month, path in enumerate(paths, 1):
+        storage.put(path, pay(month, first=1 if month < 3 else 100 * month))  # the last two raise no doubt of their own
+    assert host([["load_blob", path] for path in paths], DROPLOAD_DB=site.url)["errors"] == [None] * 4
+    (cause,) = json.loads(site.cli("status", "--json").stdout)["causes"]
+    assert (cause["setting"], cause["files"], len(site.values("pay", "employee"))) == ("mode", 3, 20)
+    assert site.cli("settle", "--recommended", "--queue").exit_code == 0
+    messages = storage.drain()[::-1]  # a queue promises no order
+    assert host([["reprocess", body] for body in messages], DROPLOAD_DB=site.url)["errors"] == [None] * 3
+    assert (site.cli("status").exit_code, len(site.values("pay", "employee"))) == (0, 80)
+    assert tomllib.loads(storage.get("config", "feeds.toml").decode()) == {"feeds": {"pay": {"mode": "append"}}}
     assert not (site.folder / "feeds.toml").exists()
