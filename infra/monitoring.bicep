@@ -3,11 +3,32 @@ param location string
 param alertEmail string
 
 var events = 'traces | where message startswith \'{"event": "dropload.\' | extend e = parse_json(message)'
+var columns = 'project timestamp, feed = coalesce(tostring(e.feed), "none"), cause = coalesce(tostring(e.cause), tostring(e.event))'
+// One alert for a feed and a cause, with the number of its files.
+var byFeedAndCause = [
+  { name: 'feed', operator: 'Include', values: ['*'] }
+  { name: 'cause', operator: 'Include', values: ['*'] }
+]
 var alerts = [
-  { name: 'held', severity: 2, query: '${events} | where e.event == "dropload.file" and e.status == "held"' }
-  { name: 'failed', severity: 1, query: '${events} | where e.status == "failed" or e.event == "dropload.bad_message"' }
-  { name: 'late', severity: 2, query: '${events} | where e.event == "dropload.late"' }
-  { name: 'crashing', severity: 1, query: 'requests | where success == false' }
+  {
+    name: 'held'
+    severity: 2
+    query: '${events} | where e.event == "dropload.file" and e.status == "held" | ${columns}'
+    dimensions: byFeedAndCause
+  }
+  {
+    name: 'failed'
+    severity: 1
+    query: '${events} | where e.status == "failed" or e.event == "dropload.bad_message" | ${columns}'
+    dimensions: byFeedAndCause
+  }
+  {
+    name: 'late'
+    severity: 2
+    query: '${events} | where e.event == "dropload.late" or e.event == "dropload.stopped" | ${columns}'
+    dimensions: byFeedAndCause
+  }
+  { name: 'crashing', severity: 1, query: 'requests | where success == false', dimensions: [] }
 ]
 
 resource workspace 'Microsoft.OperationalInsights/workspaces@2023-09-01' = {
@@ -47,7 +68,15 @@ resource rules 'Microsoft.Insights/scheduledQueryRules@2023-12-01' = [
       autoMitigate: false
       skipQueryValidation: true // a new workspace has no tables yet
       criteria: {
-        allOf: [{ query: alert.query, timeAggregation: 'Count', operator: 'GreaterThan', threshold: 0 }]
+        allOf: [
+          {
+            query: alert.query
+            dimensions: alert.dimensions
+            timeAggregation: 'Count'
+            operator: 'GreaterThan'
+            threshold: 0
+          }
+        ]
       }
       actions: { actionGroups: [people.id] }
     }

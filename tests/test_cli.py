@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,6 +10,7 @@ import polars as pl
 import pytest
 
 from dropload.feeds import Feeds
+from support.browser import BROWSER, rendered
 from support.site import EXAMPLES, cli, orders
 
 STOCK = EXAMPLES / "reports/stock_2027-01-02.csv"
@@ -178,9 +178,6 @@ def test_help_imports_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"
 
 
-BROWSER = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), None)
-
-
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
 def test_the_report_in_a_browser_with_hostile_text(local, tmp_path):
     attack = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
@@ -188,26 +185,7 @@ def test_the_report_in_a_browser_with_hostile_text(local, tmp_path):
     local.drop('shop/orders_"><b id=injected>.csv', orders(range(9, 14), f"id,name,{attack}") + f"14,{attack},1,1\n")
     local.drop("held.csv", f"id,{attack}\n1,03/04/2027\n")
     local.cli("report", "-o", "report.html")
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-    ]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [
-        BROWSER,
-        *flags,
-        f"--user-data-dir={tmp_path / 'browser'}",
-        "--dump-dom",
-        (tmp_path / "report.html").as_uri(),
-    ]
-    page = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
+    page = rendered(tmp_path / "report.html")
     assert "<title>dropload report</title>" in page
     assert not re.search(r"<img|<script|<link|<b id|https?:", re.sub(r'title="[^"]*"', "", page))
-    assert all(
-        text in page for text in ("&lt;script&gt;", "date_order", "renamed", 'class="loaded" style="height: 100.0%"')
-    )
+    assert all(text in page for text in ("&lt;script&gt;", "date_order", "renamed", "--answer 2"))

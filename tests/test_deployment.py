@@ -80,3 +80,9 @@ def test_the_installed_package_loads_the_examples(tmp_path, source):
     shutil.rmtree(project, ignore_errors=True)
     assert "18 loaded" in run(scripts / "dropload", "load", EXAMPLES)
     assert "Wrote" in run(scripts / "dropload", "report")
+
+
+def test_the_alerts_are_the_documented_queries_by_feed_and_cause():
+    filters = re.findall(r"\$\{events\} (\| where .*?) \| \$\{columns\}'\n    dimensions: byFeedAndCause", BICEP)
+    documented = (ROOT / "docs/azure.md").read_text("utf-8").split("parse_json(message)\n\n")[1].splitlines()
+    assert filters == documented[:3]

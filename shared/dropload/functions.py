@@ -12,8 +12,9 @@ from pathlib import Path
 from dropload import identity
 from dropload.errors import Failure, UsageError
 from dropload.feeds import Feeds
+from dropload.operations.alerts import log_overview
 from dropload.operations.intake import Intake
-from dropload.operations.overview import log_late_feeds
+from dropload.operations.overview import overview
 from dropload.operations.places import LANDING, QUEUE, Places
 from dropload.operations.reprocessing import SWEEP, Request, carry_out
 from dropload.operations.retry import patiently
@@ -40,7 +41,7 @@ class Triggers:
         intake = self._intake()
         self._carry_out(SWEEP, intake)
         with self._places().wake().database.viewing() as session:
-            log_late_feeds(session.ledger, intake.feeds)
+            log_overview(overview(session, intake.feeds))
 
     def poison(self, body: bytes) -> None:
         """A message of either poison queue."""

@@ -206,7 +206,7 @@ def status(as_json: bool, **where: Any) -> None:
 
     places = _places(**where).wake()
     with places.database.viewing() as session:
-        state = overview(session.ledger, places.feeds(places.has_account))
+        state = overview(session, places.feeds(places.has_account))
     if as_json:
         click.echo(json.dumps(state.to_dict(), indent=2))
     else:
@@ -226,7 +226,7 @@ def report(output: Path, **where: Any) -> None:
 
     places = _places(**where).wake()
     with places.database.viewing() as session:
-        output.write_text(page(session.ledger, places.feeds(places.has_account)), "utf-8", "backslashreplace")
+        output.write_text(page(session, places.feeds(places.has_account)), "utf-8", "backslashreplace")
     click.echo(f"Wrote {output}.")
 
 

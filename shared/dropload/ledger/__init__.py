@@ -142,9 +142,6 @@ class Ledger:
         newest_first = SELECT_LOADS.order_by(loads.c.id.desc())
         return self._loads(newest_first.where(loads.c.status == "loaded", has_news).limit(most))
 
-    def recent(self, feed: str, most: int) -> list[Load]:
-        return self._loads(SELECT_LOADS.where(loads.c.feed == feed).order_by(loads.c.id.desc()).limit(most))[::-1]
-
     def totals(self) -> list[FeedTotals]:
         is_loaded = sa.case((loads.c.status == "loaded", 1), else_=0)
         sums = (

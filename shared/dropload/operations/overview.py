@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-import logging
 import shlex
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
+from dropload.conclusions import Policy
+from dropload.database import Session
 from dropload.feeds import Feeds
-from dropload.ledger import Ledger, now
+from dropload.ledger import now
+from dropload.ledger.surveying import Surveying
 from dropload.loads import Load
 from dropload.operations.asking import OpenQuestion, open_questions, question_of
+from dropload.operations.grouping import Group, LeftOut, by_cause, left_out_by_feed
 from dropload.operations.mending import Misread, misread
+from dropload.operations.partition_states import PartitionState, partition_states
 from dropload.operations.pinning import toml_key
-from dropload.outcomes import log_event
 
 _MOST_NOTABLE = 50
+_MOST_REMARKED = 100  # of each feed's files
+_WHY_IT_APPENDS = "nothing has shown that its files repeat or replace earlier rows"
 
 
 @dataclass(frozen=True)
@@ -25,33 +33,86 @@ class FeedState:
     table: str
     files: int
     rows: int
-    held: int
+    held: int  # or failed
+    misread: int
     last_delivery: datetime | None
     late: bool
+    policy: Policy | None  # None until a file has loaded
+    is_asked_its_mode: bool
+    partitions: Sequence[PartitionState]
+    left_out: Sequence[LeftOut]
+
+    @property
+    def key(self) -> Sequence[str]:
+        """An appending feed may have a likely key, but nothing goes by it."""
+        return (self.policy.key or ()) if self.policy and self.policy.mode != "append" else ()
+
+    @property
+    def partition_by(self) -> Sequence[str]:
+        if self.policy is None:
+            return ()
+        return [*(partition.column for partition in self.policy.partitions), *self.policy.group_columns]
+
+    @property
+    def why(self) -> str | None:
+        if self.policy is None:
+            return None
+        if self.policy.why or self.policy.mode != "append":
+            return self.policy.why or None
+        return "that is how a feed starts, and its question is open" if self.is_asked_its_mode else _WHY_IT_APPENDS
+
+    @property
+    def stopped(self) -> list[PartitionState]:
+        return [partition for partition in self.partitions if partition.state == "stopped"]
+
+    @property
+    def worries(self) -> list[str]:
+        counts = {"held": self.held, "misread": self.misread, "stopped": len(self.stopped)}
+        return [f"{count:,} {what}" for what, count in counts.items() if count] + (["late"] if self.late else [])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "feed": self.feed,
+            "table": self.table,
+            "files": self.files,
+            "rows": self.rows,
+            "held": self.held,
+            "last_delivery": self.last_delivery and f"{self.last_delivery:%FT%TZ}",
+            "late": self.late,
+            "mode": self.policy and self.policy.mode,
+            "why": self.why,
+            "key": list(self.key),
+            "date_column": self.policy and self.policy.date_column,
+            "partition_by": list(self.partition_by),
+            "partitions": list(map(_partition, self.partitions)),
+            "left_out": list(map(vars, self.left_out)),
+        }
 
 
 @dataclass(frozen=True)
 class Overview:
-    feeds: list[FeedState]
+    feeds: list[FeedState]  # those with worries first
     unsettled: list[Load]  # held, then failed
     notable: list[Load]  # loaded with rejects or drift, the latest first
     misread: list[Misread]  # and not mended
 
     @property
     def needs_a_person(self) -> bool:
-        return bool(self.unsettled or self.misread) or any(feed.late for feed in self.feeds)
+        return any(feed.worries for feed in self.feeds)
 
     @property
     def questions(self) -> list[OpenQuestion]:
         return open_questions(self.unsettled)
 
+    @cached_property
+    def causes(self) -> list[Group]:
+        return by_cause(self.unsettled)
+
     def to_dict(self) -> dict[str, Any]:
-        feeds = [
-            vars(feed) | {"last_delivery": feed.last_delivery and f"{feed.last_delivery:%FT%TZ}"} for feed in self.feeds
-        ]
         return {
             "needs_a_person": self.needs_a_person,
-            "feeds": feeds,
+            "feeds": [feed.to_dict() for feed in self.feeds],
+            "causes": list(map(_cause, self.causes)),
             "files": [_file(load) for load in self.unsettled + self.notable],
             "questions": [
                 {"feed": asked.feed, "cause": asked.question.cause, "load_ids": [load.id for load in asked.waiting]}
@@ -64,30 +125,46 @@ class Overview:
         }
 
 
-def overview(ledger: Ledger, feeds: Feeds) -> Overview:
-    unsettled = sorted(ledger.unsettled(), key=lambda load: load.status != "held")
+def overview(session: Session, feeds: Feeds) -> Overview:
+    ledger, survey = session.ledger, Surveying(session.connection, session.ledger.exists)
+    unsettled, wrong = sorted(ledger.unsettled(), key=lambda load: load.status != "held"), misread(ledger)
+    held, misreadings = Counter(load.feed for load in unsettled), Counter(one.load.feed for one in wrong)
     totals = {total.feed: total for total in ledger.totals()}
+    policies = {name: memory.policy for name, memory in survey.memories().items() if memory.table}
+    partitions = partition_states(survey, policies, unsettled, now())
+    left_out = left_out_by_feed(survey.left_out(_MOST_REMARKED))
+    asked_their_mode = {load.feed for load in unsettled if load.setting == "mode"}
     states = []
     for name in sorted({*totals, *feeds.feeds}):
-        settings, total = feeds.settings(name), totals.get(name)
+        every, total = feeds.settings(name).expect_every, totals.get(name)
         last = total.last_delivery if total else None
-        late = settings.expect_every is not None and (last is None or now() - last > settings.expect_every)
-        held = sum(load.feed == name for load in unsettled)
-        table, files, rows = (total.table, total.files, total.rows) if total else (feeds.table_of(name), 0, 0)
-        states.append(FeedState(name, table, files, rows, held, last, late))
-    return Overview(
-        sorted(states, key=lambda state: not (state.held or state.late)),
-        unsettled,
-        ledger.notable(_MOST_NOTABLE),
-        misread(ledger),
-    )
+        state = FeedState(
+            feed=name,
+            table=total.table if total else feeds.table_of(name),
+            files=total.files if total else 0,
+            rows=total.rows if total else 0,
+            held=held[name],
+            misread=misreadings[name],
+            last_delivery=last,
+            late=every is not None and (last is None or now() - last > every),
+            policy=policies.get(name),
+            is_asked_its_mode=name in asked_their_mode,
+            partitions=partitions.get(name, ()),
+            left_out=left_out.get(name, ()),
+        )
+        states.append(state)
+    return Overview(sorted(states, key=lambda one: not one.worries), unsettled, ledger.notable(_MOST_NOTABLE), wrong)
 
 
-def log_late_feeds(ledger: Ledger, feeds: Feeds) -> None:
-    if any(settings.expect_every for settings in feeds.feeds.values()):
-        for state in (state for state in overview(ledger, feeds).feeds if state.late):
-            last = state.last_delivery and f"{state.last_delivery:%FT%TZ}"
-            log_event("late", logging.WARNING, feed=state.feed, table=state.table, last_delivery=last)
+def step_for_all(group: Group) -> str | None:
+    """`--load` would take one file's question only, so several files have their feed's name."""
+    first = group.first
+    if len(group.loads) == 1 or group.question is None:
+        return next_step(first)
+    settle = f"Run `dropload settle {shlex.quote(first.feed)}`"
+    if group.question.is_about_one_file:
+        return f"{settle}, which asks about each."
+    return f"{settle}, or edit [feeds.{toml_key(first.feed)}] in feeds.toml. One answer settles them all."
 
 
 def next_step(load: Load) -> str | None:
@@ -120,4 +197,26 @@ def _file(load: Load) -> dict[str, Any]:
         "table": load.table_name,
         "drift": [vars(change) for change in load.drift],
         "next_step": next_step(load),
+    }
+
+
+def _cause(group: Group) -> dict[str, Any]:
+    return {
+        "feed": group.first.feed,
+        "status": group.first.status,
+        "cause": group.cause,
+        "setting": group.first.setting,
+        "files": len(group.loads),
+        "load_ids": [load.id for load in group.loads],
+        "next_step": step_for_all(group),
+    }
+
+
+def _partition(partition: PartitionState) -> dict[str, Any]:
+    return {
+        "values": dict(partition.last.facts.partition),
+        "state": partition.state,
+        "last_date": str(partition.last_date),
+        "last_path": partition.last.delivery.path,
+        "missed": partition.missed,
     }
