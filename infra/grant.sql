@@ -3,7 +3,8 @@
 IF USER_ID(N'$(identity)') IS NULL
     CREATE USER [$(identity)] FROM EXTERNAL PROVIDER;
 
-GRANT CREATE TABLE TO [$(identity)];
+-- A table's history is a view.
+GRANT CREATE TABLE, CREATE VIEW TO [$(identity)];
 -- ALTER creates and widens tables. VIEW DEFINITION shows the defaults of your own tables' columns.
 GRANT SELECT, INSERT, UPDATE, DELETE, ALTER, VIEW DEFINITION ON SCHEMA::dbo TO [$(identity)];
 

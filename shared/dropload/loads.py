@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from functools import cached_property
 from typing import Any, Literal
 
+from dropload.conclusions import Policy
 from dropload.delivery import Delivery
 from dropload.errors import Held
 from dropload.labels import Label, label_of
@@ -48,6 +49,18 @@ class Counts:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """On the rows that are in the tables, with all that is redone."""
+
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+
+    def __add__(self, other: Effect) -> Effect:
+        return Effect(self.added + other.added, self.changed + other.changed, self.removed + other.removed)
+
+
+@dataclass(frozen=True)
 class Facts:
     """What no query filters by. Stored as JSON, so a new field needs a default and no migration."""
 
@@ -85,7 +98,7 @@ class Facts:
     chain: int = 0  # the first load that it shares rows with, directly or through others
     parts: int = 1  # of its date, with itself
     churn: float | None = None  # the share of rows that it removed, if absence from it counts
-    has_changed_policy: bool = False
+    policy_before: Policy | None = None  # of its feed, if it changed that
     is_only_history: bool = False  # a snapshot that came after a newer one
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from dropload.loads import Entry, Load
+from dropload.loads import Effect, Entry, Load
 from dropload.profile import Profile, Source, TableProfile
 
 
@@ -27,6 +27,7 @@ class Result:
     tables: Sequence[TableResult]  # the main one first
     format: str | None = None
     remarks: Sequence[str] = ()
+    effect: Effect = field(default_factory=Effect)  # only a rehearsal works it out
 
     @property
     def entry(self) -> Entry:

@@ -90,7 +90,8 @@ class TablePipeline:
 
     def _has_nothing_to_compare(self, route: Route, is_new_table: bool) -> bool:
         settings = route.settings
-        if settings.partition_by or settings.delete_when or settings.mode == "upsert":
+        has_partitions = settings.partition_by or self.sink.memory(route.feed).policy.partitions
+        if has_partitions or settings.delete_when or settings.mode == "upsert":
             return False
         may_replace_rows = is_mode_pinned(settings) and settings.mode != "append"
         return is_new_table or not (

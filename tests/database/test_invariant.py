@@ -68,8 +68,8 @@ class Run:
         self.load(force=True)
 
     def undo(self):
-        if len(self.accepted) > 2:
-            sent = self.dice.choice(self.accepted)
+        if later := self.accepted[2:]:  # the first two show that there are stores, also to a rebuild
+            sent = self.dice.choice(later)
             self.log.append(f"{sent.path} (version {sent.version})")
             result = self.site.cli("undo", self.id_of(sent), "--yes")
             assert result.exit_code == 0, (result.output, self.log)

@@ -39,7 +39,10 @@ def delete_expired_copies(session: Session, shelf: Shelf, job: Job) -> None:
 
 
 def _lifetime(job: Job) -> timedelta:
-    return timedelta(min(job.settings.keep_days, _FOR_EVER))
+    """history_days bounds every old copy of a row."""
+    settings = job.settings
+    history_days = _FOR_EVER if settings.history_days is None else settings.history_days
+    return timedelta(min(settings.keep_days, history_days, _FOR_EVER))
 
 
 def _may_be_overwritten(job: Job) -> bool:

@@ -58,8 +58,8 @@ class Intake:
         feed, outcomes, settled = entry.delivery.feed, [], list[str]()
         if any(load.facts.has_taught_a_spelling for load in entry.loads):
             outcomes, settled = mend(self.admission, self.to, feed), list(TEACHABLE)
-        if any(load.facts.has_changed_policy for load in entry.loads):
-            settled += ["mode", "partition_by"]
+        if any(load.facts.policy_before for load in entry.loads):
+            settled += ["mode", "partition_by", "checks"]
         return outcomes + (self._retry_kept(partial(_held_for, settled, feed)) if settled else [])
 
     def deliver_overwritten(self, path: str) -> list[Outcome]:

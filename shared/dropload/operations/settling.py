@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from dropload.errors import UsageError
+from dropload.errors import UsageError, counted
 from dropload.feeds import Feeds
 from dropload.jobs import Wish
-from dropload.loads import Entry, Load
+from dropload.loads import Load
 from dropload.operations import undo
 from dropload.operations.asking import OpenQuestion, in_order, open_questions
 from dropload.operations.feeds_file import with_settings
@@ -19,6 +19,7 @@ from dropload.operations.reprocessing import Request
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome
 from dropload.questions import Answer
+from dropload.results import Result
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,12 @@ class Settling:
         if content is None:
             return "the file is gone, and no copy is among the profiles"
 
-        def rehearse() -> Entry:
+        def rehearse() -> Result:
             with self.places.database.viewing() as session:
                 job = intake.admission.admit_kept(
                     session.ledger, held, content, Wish(accept=answer.for_file == "accept")
                 )
-            return intake.to.rehearse(job).entry
+            return intake.to.rehearse(job)
 
         return effect_of(patiently(rehearse))
 
@@ -94,16 +95,13 @@ class Settling:
         return Settling(self.places, asked.first.delivery.feed).held()
 
 
-def effect_of(entry: Entry) -> str:
+def effect_of(result: Result) -> str:
+    entry, effect = result.entry, result.effect
     if entry.is_unsettled:
         return f"is still held: {entry.message}"
-    counts = {
-        "adds": sum(load.rows_loaded for load in entry.loads),
-        "removes": sum(load.rows_replaced for load in entry.loads),
-        "rejects": sum(load.rows_rejected for load in entry.loads),
-    }
-    told = [f"{verb} {count:,} row{'s' * (count != 1)}" for verb, count in counts.items() if count]
-    return ", ".join(told) or "changes no row"
+    rejected = sum(load.rows_rejected for load in entry.loads)
+    counts = {"adds": effect.added, "changes": effect.changed, "removes": effect.removed, "rejects": rejected}
+    return ", ".join(f"{verb} {counted(count, 'row')}" for verb, count in counts.items() if count) or "changes no row"
 
 
 def _answered(asked: OpenQuestion, answer: Answer, toml: bytes) -> bytes:

@@ -12,6 +12,7 @@ from dropload.reconciling.concluding import Concluding
 from dropload.reconciling.feed import Arrival, Feed
 from dropload.reconciling.replaying import Replay
 from dropload.reconciling.vetting import check_versions_can_be_told, vet
+from dropload.timeline import tags
 from dropload.timeline.settlement import Settlement
 
 __all__ = ["Arrival", "Feed", "first_delivery", "with_arrivals", "without"]
@@ -41,7 +42,18 @@ def with_arrivals(feed: Feed, arrivals: Sequence[Arrival], settings: Settings, r
 
 def without(feed: Feed, gone: Sequence[Load]) -> Settlement:
     """As if these had never come. Raises `Held` if rows that it needs are gone."""
-    return Replay(feed, feed.memory.policy, [], feed.all_loads, gone).settlement()
+    policy = _policy_without(feed, gone)
+    loads = feed.all_loads
+    if policy.partitions != feed.memory.policy.partitions:
+        loads = tags.partitioned(loads, policy.partitions)
+    return _settled(feed, policy, Replay(feed, policy, [], loads, gone).settlement())
+
+
+def _policy_without(feed: Feed, gone: Sequence[Load]) -> Policy:
+    """What a delivery has shown goes with it, unless a later one has come under that."""
+    policy, first = feed.memory.policy, min(gone, key=lambda load: load.id)
+    has_heirs = any(load.delivery.id > first.delivery.id for load in feed.all_loads)
+    return policy if has_heirs or policy.is_pinned else first.facts.policy_before or policy
 
 
 def _settled(feed: Feed, policy: Policy, settlement: Settlement) -> Settlement:

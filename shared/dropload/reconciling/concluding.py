@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date, datetime
 
 import polars as pl
 
@@ -171,14 +172,15 @@ class Concluding:
                 check_usual(load.facts.measures, usual[-DELIVERIES_COMPARED:])
 
     def _wait_behind_a_question(self) -> None:
-        if is_mode_pinned(self._settings):
-            return
-        mine = min((load.dated or load.delivery.modified.date(), load.delivery.modified) for load in self._loads)
-        for other in self._waiting:
-            is_earlier = (other.dated or other.delivery.modified.date(), other.delivery.modified) < mine
-            if other.setting == "mode" and other.facts.question and is_earlier:
-                message = f"It waits for the answer about {other.delivery.path!r}: {other.facts.question.cause}"
-                raise Held(f"{message} `dropload settle` asks.", "mode", other.facts.question)
+        """A file whose columns are as the feed knows them loads the same under any answer about columns."""
+        waits_for = [] if is_mode_pinned(self._settings) else ["mode"]
+        if not self._settings.map_by and any(load.drift for load in self._loads):
+            waits_for.append("map_by")
+        mine = min(map(_landed_for, self._loads))
+        for other in kinship.in_order(self._waiting):
+            if other.setting in waits_for and _landed_for(other) < mine:
+                message = f"It waits for the answer about {other.delivery.path!r}. `dropload settle` asks."
+                raise Held(message, other.setting, other.facts.question)
 
     def _conclude_mode(self, own: Gathered) -> None:
         feed, settings, loads = self._feed, self._settings, self._loads
@@ -222,6 +224,10 @@ class Concluding:
         strangers = [owner.id for owner in evidence.owners if not is_a_peer(owner)]
         peers = evidence.within(evidence.old.filter(~pl.col(OWNER).is_in(strangers)))
         return peers.in_its_groups
+
+
+def _landed_for(load: Load) -> tuple[date, datetime]:
+    return load.dated or load.delivery.modified.date(), load.delivery.modified
 
 
 def _may_be_a_stamp(column: pl.Series) -> bool:

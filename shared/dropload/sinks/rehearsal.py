@@ -14,7 +14,7 @@ from dropload.backends import insert_into, quote_table
 from dropload.database import Database, Session
 from dropload.feeds import Settings
 from dropload.jobs import Job
-from dropload.loads import Entry, Load
+from dropload.loads import Effect, Entry, Load
 from dropload.memory import Memory
 from dropload.planning.plan import Plan
 from dropload.results import Result
@@ -40,6 +40,7 @@ class Rehearsal:
         self._ids = count(_FIRST_ID)
         self._memories: dict[str, Memory] = {}
         self._slots: dict[str, dict[str, Slot]] = {}  # by table
+        self._effect = Effect()
 
     def lock(self, tables: Iterable[str]) -> None:
         pass
@@ -90,6 +91,7 @@ class Rehearsal:
         connection, changes = self.session.connection, settlement.changes
         table = self.table(settlement.memory.table or settlement.feed)
         statements = []
+        self._effect += settlement.effect
         if changes:
             foresee_clashes(self.session, table, changes)
         if changes and changes.rows_leaving:
@@ -106,4 +108,5 @@ class Rehearsal:
         pass
 
     def record(self, result: Result, job: Job) -> Result:
-        return replace(result, tables=[replace(table, load=replace(table.load, id=0)) for table in result.tables])
+        tables = [replace(table, load=replace(table.load, id=0)) for table in result.tables]
+        return replace(result, tables=tables, effect=self._effect)

@@ -13,7 +13,7 @@ from dropload.errors import Held
 from dropload.tables.stage import staging
 from dropload.tables.stored import StoredTable
 from dropload.timeline.changes import Changes
-from dropload.timeline.rows import ENDED_BY, is_at, paired
+from dropload.timeline.rows import is_at, paired
 
 
 def unique_keys(session: Session, table: StoredTable, filled: Collection[str]) -> list[list[str]]:
@@ -27,8 +27,7 @@ def unique_keys(session: Session, table: StoredTable, filled: Collection[str]) -
 
 def foresee_clashes(session: Session, table: StoredTable, changes: Changes) -> None:
     """A row that leaves frees its key for one that comes."""
-    is_live = pl.col(ENDED_BY) == 0
-    coming, leaving = pl.concat([changes.placed, changes.added]).filter(is_live), changes.taken.filter(is_live)
+    coming, leaving = changes.coming, changes.leaving
     for key in unique_keys(session, table, changes.rows.types):
         freed = paired(coming, leaving, changes.rows.hashes(key, as_key=True))["new"]
         check_unique(

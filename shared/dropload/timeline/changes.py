@@ -36,6 +36,15 @@ class Changes:
         )
 
     @property
+    def coming(self) -> pl.DataFrame:
+        """Into the table."""
+        return pl.concat([self.placed, self.added]).filter(pl.col(ENDED_BY) == 0)
+
+    @property
+    def leaving(self) -> pl.DataFrame:
+        return self.taken.filter(pl.col(ENDED_BY) == 0)
+
+    @property
     def gains(self) -> Counter[int]:
         """How many more rows each load has in the table."""
         gains = _live(self.placed) + _live(self.added)

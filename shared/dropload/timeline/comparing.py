@@ -59,6 +59,9 @@ class Comparer:
         if self.key is not None:
             return self.key
         sample = self.rows.sample(places, self.columns_of(load))
+        periods = [name for name in self.policy.period_columns if name in self.within and name in sample.columns]
+        if periods and sample.height:  # each period has the file's lines over again
+            sample = sample.join(sample.select(periods).head(1), on=periods, how="semi", nulls_equal=True)
         within = [name for name in self.within if name in sample.columns]
         return key_of(sample, roles_of(sample, self.rows.types).labels, within)
 

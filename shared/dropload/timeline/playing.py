@@ -211,10 +211,9 @@ class Timeline:
             ]
         )
         before = [other for other in self.loads.values() if self.chains.get(other.id) in chains]
-        starts = {
-            span[0] for other in before if other.order < loads[0].order and (span := kinship.span_of(other, policy))
-        }
-        is_void = voids.is_void(stored, last, is_first_day_whole=first in starts)
+        earlier = [kinship.span_of(other, policy) for other in before if other.order < loads[0].order]
+        has_a_fixed_start = any(span and span[0] == first and span[1] < last for span in earlier)  # month to date
+        is_void = voids.is_void(stored, last, is_first_day_whole=has_a_fixed_start)
         return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
 
     def _owners(self, places: pl.DataFrame) -> list[Load]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from dropload.loads import Load
+from dropload.loads import Effect, Load
 from dropload.memory import Memory
 from dropload.timeline import tags
 from dropload.timeline.changes import Changes
-from dropload.timeline.rows import ENDED_BY, OWNER, REF
+from dropload.timeline.rows import ENDED_BY, OWNER, REF, paired
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,18 @@ class Settlement:
     def partition_columns(self) -> list[str]:
         partitions = self.memory.policy.partitions
         return [partition.column for partition in partitions if not tags.has_a_column_already(partition)]
+
+    @property
+    def effect(self) -> Effect:
+        """A row that only gets another load is no change."""
+        changes, policy = self.changes, self.memory.policy
+        if changes is None:
+            return Effect(added=sum(load.rows_live for load in self.loads.values()))
+        coming, leaving = changes.coming, changes.leaving
+        same = paired(coming, leaving, changes.rows.hashes(set(changes.rows.types) - set(policy.stamps))).height
+        changed = sum(load.facts.counts.changed for load in self.loads.values())
+        changed = min(changed, coming.height - same, leaving.height - same)
+        return Effect(coming.height - same - changed, changed, leaving.height - same - changed)
 
     def outranked(self, load: Load) -> list[int]:
         """The numbers, from 0, of the rows that a load has just brought and that a newer one has replaced."""

@@ -34,5 +34,5 @@ def told(load: Load, settlement: Settlement, before: Policy, is_first: bool) -> 
     if load.rows_rejected and policy.mode == "window":
         sentences.append("It has rejects, so rows that it lacks stay.")
     rows = 0 if is_only_history else max(0, load.rows_loaded - outranked)
-    known = load.knowing(has_changed_policy=has_changed_policy, is_only_history=is_only_history)
+    known = load.knowing(policy_before=before if has_changed_policy else None, is_only_history=is_only_history)
     return replace(known, rows_loaded=rows, message=" ".join(sentences))
