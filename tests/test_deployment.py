@@ -78,7 +78,7 @@ def test_the_installed_package_loads_the_examples(tmp_path, source):
         requirement = f"git+{project.as_uri()}"
     run(scripts / "pip", "install", "--quiet", "--no-compile", requirement)
     shutil.rmtree(project, ignore_errors=True)
-    assert "18 loaded" in run(scripts / "dropload", "load", EXAMPLES)
+    assert "24 loaded" in run(scripts / "dropload", "load", EXAMPLES)
     assert "Wrote" in run(scripts / "dropload", "report")
 
 
