@@ -104,9 +104,9 @@ def test_inspect_plans_against_the_database(local):
     output = local.cli(
         "inspect", local.put("orders.csv", orders(range(9), "id,name,qty,colour", lambda n: f"{n * 3},red"))
     ).stdout
-    assert all(text in output for text in ('ADD "colour"', 'DELETE FROM "orders" WHERE "_load_id" = 1', "colour added"))
-    held = local.cli("inspect", local.put("orders.csv", orders([50])))
-    assert (held.exit_code, "on_overwrite" in held.stdout, local.columns("orders")[:4]) == (
+    assert all(text in output for text in ('ADD "colour"', 'DELETE FROM "orders" WHERE ...  -- 9 rows', "colour added"))
+    held = local.cli("inspect", local.put("orders.csv", "id,name,qty,due\n50,item 50,1,03/04/2027\n"))
+    assert (held.exit_code, "date_order" in held.stdout, local.columns("orders")[:4]) == (
         1,
         True,
         ["id", "name", "qty", "_load_id"],

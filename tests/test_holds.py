@@ -12,7 +12,7 @@ from dropload.errors import Failure
 from dropload.operations import folders, holds
 from dropload.operations.places import Places
 from support.feeds import UNDECIDED, pay, sales
-from support.site import orders
+from support.site import ROOT, orders
 
 
 @pytest.fixture
@@ -93,6 +93,12 @@ def test_a_file_that_the_database_refuses_is_always_tried(site):
     assert site.drop("orders.csv", orders([1, 2])).status == "held"
     site.sql("DELETE FROM orders")
     assert statuses(site.load()) == ["loaded"]
+
+
+def test_the_words_by_which_a_hold_may_pass_are_still_those_of_its_message():
+    sources = [path for path in (ROOT / "shared").rglob("*.py") if path.name != "holds.py"]
+    code = "".join(path.read_text("utf-8") for path in sources)
+    assert [words for words in holds._MAY_PASS if words not in code] == []
 
 
 def test_a_new_companion_releases_it(local, reads):

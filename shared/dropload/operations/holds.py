@@ -25,8 +25,14 @@ Circumstances = Mapping[str, str]  # a digest of each
 _OF_READING = (*TEACHABLE, "encoding", "delimiter", "sheet", "table_number", "check_complete", "max_rejects", "unpivot")
 # The files that wait are evidence for these.
 _OF_MEANING = ("mode", "partition_by")
-# Nothing that dropload can see decides these: any constraint or row of the database, or how busy the machine is.
-_MAY_PASS = ("The database refused the rows", "the database finds", "a foreign key of", "or passes the limit of")
+# What settles a hold with these words is in no digest, so its file is always read again.
+_MAY_PASS = (
+    "The database refused the rows",  # a change to any constraint or row
+    "the database finds",
+    "a foreign key of",
+    "or passes the limit of",  # a machine that is less busy
+    "which are no longer kept",  # a rebuild
+)
 _SHARED_START = MAX_NAME // 3  # a further table's name has at least so much of its feed's
 
 
