@@ -14,6 +14,7 @@ import pytest
 
 from dropload.ledger import migration
 from dropload.ledger.schema import FORMAT_VERSION
+from support.books import bookings, csv, day, listed, people
 from support.site import ROOT, orders, spawn
 
 RELEASES = Path(__file__).with_name("releases")
@@ -163,3 +164,19 @@ def test_a_migration_that_stops_halfway_leaves_format_1(old_site, old, monkeypat
         old_site.load()
     assert "delivery_id" not in old_site.columns("dropload_loads")
     assert "1 loaded" in old("load", old_site.put("orders_5.csv", orders([77])))
+
+
+@pytest.mark.parametrize("kind", ["window", "snapshot"])
+def test_a_feed_of_release_1_loses_no_row_until_a_person_has_answered(site, old, kind):
+    files = {
+        "window": [csv(bookings(range(10))), csv(bookings(range(7, 17))), csv(bookings(range(14, 24)))],
+        "snapshot": [listed(people(range(20))), listed(people(range(1, 21))), listed(people(range(2, 22)))],
+    }[kind]
+    for number in (0, 1):  # that release adds the second window, and holds the second list
+        site.put(f"acme/data_{day(9 + 7 * number)}.csv", files[number])
+    old("load", site.landing)
+    before = site.sql("SELECT COUNT(*) FROM acme")
+    assert site.drop(f"acme/data_{day(23)}.csv", files[2]).setting == "mode"
+    assert site.sql("SELECT COUNT(*) FROM acme") == before
+    site.cli("settle", "--recommended")
+    assert site.sql("SELECT COUNT(*) FROM acme") == [({"window": 96, "snapshot": 20}[kind],)]

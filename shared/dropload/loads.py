@@ -31,6 +31,7 @@ class Rank:
     moment: datetime  # the file's date, or else when it landed
     version: int
     landed: datetime
+    first_id: int = 0  # of a file that has been read again
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,13 @@ class Load:
 
     @cached_property
     def order(self) -> tuple[datetime, date, int, datetime, int]:
-        return self.rank.moment, self.dated or date.min, self.rank.version, self.rank.landed, self.id
+        return (
+            self.rank.moment,
+            self.dated or date.min,
+            self.rank.version,
+            self.rank.landed,
+            self.rank.first_id or self.id,
+        )
 
     @cached_property
     def partition(self) -> tuple[str, ...]:

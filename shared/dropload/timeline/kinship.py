@@ -41,6 +41,7 @@ def in_order(loads: Sequence[Load]) -> list[Load]:
 def in_the_place_of(load: Load, earlier: Load) -> Load:
     """A file that is read again keeps its rank, and what was settled about it."""
     rank = replace(load.rank, landed=earlier.rank.landed) if load.dated else earlier.rank
+    rank = replace(rank, first_id=earlier.rank.first_id or earlier.id)
     is_accepted = load.facts.is_accepted or earlier.facts.is_accepted
     return load.knowing(
         rank=rank, is_accepted=is_accepted, must_replace=earlier.has_to_replace or earlier.facts.is_version
