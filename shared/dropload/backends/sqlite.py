@@ -105,7 +105,8 @@ class Sqlite:
 
     def cluster(self, connection: sa.Connection, table: sa.Table, columns: Sequence[str]) -> list[str]:
         name = quote(connection, f"dropload_by_load_{table.name}")
-        return [f"CREATE INDEX {name} ON {quote_table(connection, table)} ({quote(connection, columns[0])})"]
+        names = ", ".join(quote(connection, column) for column in columns)
+        return [f"CREATE INDEX {name} ON {quote_table(connection, table)} ({names})"]
 
     def has_index(self, connection: sa.Connection, table: sa.Table, name: str) -> bool:
         return self.definition(connection, sa.Table(name, sa.MetaData())) is not None

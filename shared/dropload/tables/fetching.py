@@ -67,7 +67,9 @@ def fetch(
 def has_rows_like(session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted) -> bool:
     """Whether any row has one of the wanted keys."""
     keys = {name: types[name] for name in wanted.with_keys.columns} if wanted.with_keys is not None else {}
-    return bool(sum(frame.height for frame in _with_keys(session, table, keys, wanted, sa.false(), most=1)))
+    return bool(
+        sum(frame.height for frame in _with_keys(session, table, table.sql(), keys, wanted, sa.false(), most=1))
+    )
 
 
 def _frames(
@@ -80,7 +82,7 @@ def _frames(
         is_a_look_around = not table.has(LOAD_ID) and not wanted.everything and not wanted.on_days
         yield from _read(session, query.limit(_MOST_ORPHANS) if is_a_look_around else query, types)
     if not wanted.everything:
-        yield from _with_keys(session, table, types, wanted, sa.or_(sa.false(), *tests))
+        yield from _with_keys(session, table, rows, types, wanted, sa.or_(sa.false(), *tests))
     aside = History(session, table).aside
     if wanted.ended_by and aside.has(LOAD_ID):
         rows = aside.sql()
@@ -107,6 +109,7 @@ def _tests(table: StoredTable, rows: sa.Table, wanted: Wanted) -> list[Condition
 def _with_keys(
     session: Session,
     table: StoredTable,
+    rows: sa.Table,
     types: Mapping[str, ColumnType],
     wanted: Wanted,
     is_fetched: Condition,
@@ -115,7 +118,6 @@ def _with_keys(
     keys, owners = wanted.with_keys, wanted.with_keys_of
     if keys is None or keys.is_empty() or (isinstance(owners, set) and not owners):
         return
-    rows = table.sql()
     with staging(session, table.staged_types({name: types[name] for name in keys.columns})) as stage:
         stage.fill([keys], types)
         staged = sa.select(stage.rows).distinct().subquery()

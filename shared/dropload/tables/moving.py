@@ -93,21 +93,33 @@ def _take_out(
     def is_at(staged: sa.FromClause) -> sa.ColumnElement[bool]:
         return plan.matches(staged, rows, locator) & (staged.c[ENDED_BY] == ender)
 
+    is_taken: Condition = sa.exists().where(is_at(plan.rows)).correlate(rows)
+    is_taken &= _is_near(stored, rows, moves)
     address, names = addresses.c[_ADDRESS], transit.rows.c.keys()
     nth = sa.func.row_number().over(partition_by=address, order_by=address)
     found = sa.select(*(stored.column_of(rows, name) for name in names[:-2]), address, nth)
-    connection.execute(
-        transit.rows.insert().from_select(names, found.select_from(addresses.join(rows, is_at(addresses))))
-    )
-    is_taken: Condition = sa.exists().where(is_at(plan.rows)).correlate(rows)
-    if stored.has(LOAD_ID) and 0 not in moves[OWNER]:  # so that an index can find them
-        is_taken &= stored.column_of(rows, LOAD_ID).in_(as_literals(moves[OWNER].unique()))
+    # An outer join makes SQLite go through the rows once, and not once for each address.
+    found = found.select_from(rows.outerjoin(addresses, is_at(addresses))).where(is_taken)
+    connection.execute(transit.rows.insert().from_select(names, found))
     deleted, expected = connection.execute(rows.delete().where(is_taken)).rowcount, moves[REF].n_unique()
     if deleted not in (expected, -1):
         raise Held(
             f"It replaces {expected:,} rows of {stored.name}, and the database finds {deleted:,} like them. "
             "Give the table the columns _load_id and _line, by which its rows can be told apart."
         )
+
+
+def _is_near(stored: StoredTable, rows: sa.Table, moves: pl.DataFrame) -> Condition:
+    """So that an index can find them."""
+    tests = []
+    if stored.has(REPLACED_BY):
+        tests.append(rows.c[REPLACED_BY].in_(as_literals(moves[ENDED_BY].unique())))
+    if stored.has(LOAD_ID) and 0 not in moves[OWNER]:
+        tests.append(stored.column_of(rows, LOAD_ID).in_(as_literals(moves[OWNER].unique())))
+    if stored.has(LINE_NUMBER) and not moves[AT_LINE].has_nulls():
+        first, last = as_literals(moves[AT_LINE].sort()[[0, moves.height - 1]])
+        tests.append(stored.column_of(rows, LINE_NUMBER).between(first, last))
+    return sa.and_(sa.true(), *tests)
 
 
 def _put_in(session: Session, history: History, stored: StoredTable, plan: Stage, transit: Stage) -> None:
