@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from dropload import limits
+from dropload.reconciling import wanting
 from support.vendors import VENDORS, table_of
 
 CRASH = Path(__file__).parents[1] / "support" / "crash.py"
@@ -112,7 +114,11 @@ def _sha256(sent):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("mode", VENDORS)
-def test_the_table_and_its_history_follow_the_model(site, mode, seed):
+def test_the_table_and_its_history_follow_the_model(site, monkeypatch, mode, seed):
+    if seed % 3 == 0:  # as with large deliveries, whose stored rows are looked up by their keys
+        monkeypatch.setattr(wanting, "_ROWS_FETCHED_WHOLE", 0)
+        monkeypatch.setattr(wanting, "_LARGE", 5)
+        monkeypatch.setattr(limits, "KEPT_BYTES", 500)
     run = Run(site, mode, seed)
     steps = ["deliver"] * 6 + ["correct"] * 3 + ["undo"] * 3 + ["repeat"] * 2 + ["force", "rebuild", "race"]
     for step in run.dice.sample(steps, len(steps)):

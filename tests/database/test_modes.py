@@ -179,7 +179,7 @@ def test_a_list_with_amounts_is_asked_about_once(site, names, kept):
     outcomes = [site.drop(f"acme/pay_{name}.csv", csv(prices([n]), "code,amount")) for n, name in enumerate(names)]
     assert [outcome.status for outcome in outcomes] == ["loaded", "held", "held"]
     question = site.cli("settle").stdout
-    assert [question.count(text) for text in ('mode = "append"', "adds 20 rows", "changes 2 rows")] == [1, 1, 1]
+    assert [question.count(text) for text in ('mode = "append"', "adds 20 rows", "changes 2 rows")] == [1, 1, 2]
     settle(site)
     assert len(site.values("acme", "code")) == kept
 

@@ -15,7 +15,7 @@ from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 from dropload.questions import GIVE_UP, Answer, Question
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import is_apart, wanted_for_evidence
-from dropload.timeline import kinship, partitions, policy, tags
+from dropload.timeline import kinship, partitions, policy, rekeying, tags
 from dropload.timeline.evidence import MOST, Evidence
 from dropload.timeline.partitions import Suspect
 from dropload.timeline.pinning import is_mode_pinned, pinned
@@ -109,13 +109,14 @@ class Concluding:
 
     def _note_key(self, load: Load, own: Gathered, sample: pl.DataFrame) -> None:
         comparer, places, key = self._feed.comparer(own.rows, self.policy), own.arrived[load.id], self.policy.key
-        if key is not None and not set(key) <= set(sample.columns):
+        has_the_key = key is not None and set(key) <= set(sample.columns)
+        if key and not has_the_key and self.policy.mode == "upsert":
             raise Held(f"The feed's rows are known by {quoted(', '.join(key))}, and the file lacks that.", "key")
-        if key is not None and is_unique(places.select(comparer.identity([load], key).alias("key")), ["key"]):
+        if has_the_key and is_unique(places.select(comparer.identity([load], key).alias("key")), ["key"]):
             return
         if self.policy.mode == "upsert" and key is not None:
             raise _key_repeats(key)
-        is_first_under_it = self._feed.memory.policy.mode != self.policy.mode or not self._near
+        is_first_under_it = self._feed.memory.policy.mode != self.policy.mode or len(self._near) <= 1
         if self._settings.key is None and (key is not None or is_first_under_it):
             keyless = replace(comparer, policy=replace(self.policy, key=None))
             self.policy = replace(self.policy, key=keyless.key_for(load, places))
@@ -192,13 +193,16 @@ class Concluding:
         if self.policy.mode == "append" and is_apart(feed, self.policy, own, loads, peers):
             self.are_plainly_new = True
             return
-        if not (detects or guards):
+        finds_its_key = settings.key is None and (detects or self.policy.mode == "window")
+        if not (detects or guards or finds_its_key):
             return
         self.gathered = feed.gather(self.arrivals, wanted_for_evidence(feed, self.policy, own, loads, peers))
         for load in kinship.in_order(loads)[-_MOST_EXAMINED:]:
             if load.facts.adds_up:
                 continue
             evidence = self._among_peers(self._evidence(load, self.gathered, self.around))
+            if finds_its_key and evidence.old.height and evidence.new.height:
+                evidence = self._rekeyed(evidence)
             if guards and settings.duplicates != "load":
                 _check_is_new(evidence)
             if detects and self.policy.mode == "window":
@@ -208,6 +212,16 @@ class Concluding:
                 date_columns = [settings.date_column] if settings.date_column else self._date_columns(load)
                 found = policy.detect(evidence, date_columns, must_ask)
                 self.policy = found if found.mode != "append" else replace(self.policy, why=found.why)
+
+    def _rekeyed(self, evidence: Evidence) -> Evidence:
+        found = rekeying.without_renumbering(evidence)
+        if found.mode == "window" and found.key is None:
+            key = evidence.under(found).key if found != self.policy else None
+            if key is None and evidence.has_own_dates:
+                key = rekeying.key_of_restated_rows(evidence.under(found).on_shared_days)
+            found = replace(found, key=key)
+        self.policy = found
+        return evidence.under(found)
 
     def _among_peers(self, evidence: Evidence) -> Evidence:
         """Without other partitions, and without its own other versions, of which the timeline takes care."""
@@ -231,8 +245,8 @@ def _landed_for(load: Load) -> tuple[date, datetime]:
 
 
 def _may_be_a_stamp(column: pl.Series) -> bool:
-    """A count of days has many values. A time or a code has one."""
-    return column.dtype.is_integer() or column.n_unique() <= 1
+    """A count of days has many values, a time or a code has one, and an id that is made anew has no two alike."""
+    return column.dtype.is_integer() or column.n_unique() in (0, 1, len(column))
 
 
 def _key_repeats(key: Sequence[str]) -> Held:

@@ -23,11 +23,13 @@ def vet(replay: Replay, settings: Settings) -> None:
         load, is_new = step.loads[-1], any(load.id in arrived for load in step.loads)
         if step.doubt and (is_new or step.doubt.earlier.id in arrived):
             raise _version_or_more(load, step.doubt)
-        if not is_new or not step.absent.height:
-            continue
-        if replay.policy.mode == "window" and not replay.policy.is_pinned:
+        if step.absent.height and replay.policy.mode == "window" and not replay.policy.is_pinned:
             _check_is_no_list_of_open_items(replay, step)
-        if any(load.facts.is_accepted for load in step.loads):
+        if not step.absent.height or any(load.facts.is_accepted for load in (*step.loads, *replay.arrived)):
+            continue
+        if not is_new:
+            if settings.checks and replay.policy.mode == "window" and not load.facts.counts.removed:
+                _check_groups_of_a_later_file(replay, step)
             continue
         is_inferred_version = step.is_version and not (load.facts.replaces_its_path or load.has_to_replace)
         if is_inferred_version and replay.policy.mode == "append":
@@ -58,7 +60,7 @@ def check_versions_can_be_told(replay: Replay, settings: Settings) -> None:
 
 def _check_is_no_list_of_open_items(replay: Replay, step: Step) -> None:
     day = replay.comparer.rows.days(replay.policy.date_column or "")
-    if voids.has_thinning_tail(step.rows.select(day).to_series(), step.absent.select(day).to_series()):
+    if voids.are_open_items(step.rows.select(day).to_series(), step.absent.select(day).to_series()):
         raise policy.ask_about_open_items(Evidence(replay.comparer, step.loads[-1], step.rows, step.compared, {}))
 
 
@@ -79,6 +81,16 @@ def _check_groups(replay: Replay, step: Step) -> None:
         rows, labels = replay.comparer.rows, replay.comparer.roles_for(step.loads[-1], step.rows).labels
         texts = [name for name in labels if rows.types[name].kind == "text"]
         voids.check_groups(rows, step.absent, step.compared, step.rows, texts)
+
+
+def _check_groups_of_a_later_file(replay: Replay, step: Step) -> None:
+    """It came before there was anything for it to lack."""
+    try:
+        _check_groups(replay, step)
+    except Held as held:
+        later = step.loads[-1]
+        message = f"The later file {later.name!r} (load {later.delivery.id}) lacks rows that this one has. {held}"
+        raise Held(f"{message} If that file is faulty, undo it.", held.setting, held.question) from None
 
 
 def _check_is_not_resent(replay: Replay, step: Step) -> None:
@@ -118,12 +130,17 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
             "on_overwrite",
             toss_up("A file has changed under its old name.", replaces, _ADDS_AT_ITS_PATH, this_once, GIVE_UP),
         )
+    amends = Answer("Such files amend the rows that they have, and the others stay", {"mode": "window"})
     adds = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
     return Held(
         f"{load.name!r} is named like a version of {earlier.name!r}, and {doubt.reason}. "
         "It may replace it, or add to it. `dropload settle` asks.",
         "duplicates",
         toss_up(
-            "A file is named like a version of another, and its rows do not bear that out.", this_once, adds, GIVE_UP
+            "A file is named like a version of another, and its rows do not bear that out.",
+            this_once,
+            amends,
+            adds,
+            GIVE_UP,
         ),
     )

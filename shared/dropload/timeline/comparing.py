@@ -41,9 +41,9 @@ class Comparer:
         return self.rows.hashes({name for load in loads for name in self.columns_of(load)})
 
     def identity(self, loads: Sequence[Load], key: Key) -> pl.Expr:
-        """Its key and its own date. With no key, all the columns that these loads have."""
+        """Its key and its own date. With no key, all the columns that these loads have, in any letter case."""
         if key is None:
-            return self.rows.hashes(self.shared_columns(loads))
+            return self.rows.hashes(self.shared_columns(loads), any_case=True)
         return self.rows.hashes({*key, *self.within}, as_key=True)
 
     @property

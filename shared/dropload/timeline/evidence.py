@@ -8,16 +8,19 @@ from functools import cached_property
 
 import polars as pl
 
+from dropload.conclusions import Policy
 from dropload.loads import Load
-from dropload.timeline import kinship, voids
+from dropload.timeline import kinship, voids, words
 from dropload.timeline.comparing import Comparer, Key
-from dropload.timeline.roles import Roles, is_unique, roles_of
-from dropload.timeline.rows import OWNER, REF, is_among, is_at, paired
+from dropload.timeline.roles import Roles, is_a_counter, is_unique, roles_of
+from dropload.timeline.rows import AT_LINE, OWNER, REF, is_among, is_at, paired
 
 MOST, NEARLY_ALL = 0.5, 0.8
 _MANY_TWINS = 0.3  # of a file's rows, from where on equal rows prove nothing
 _DAYS_OF_A_LONG_LIST = 400
 _ROWS_ON_A_BUSY_DAY = 3
+_MOST_PAIRS = 1000
+_FEWEST_TO_SLIDE = 3  # rows that leave, and that come
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_LENGTH = 3, 8, 24
 
 
@@ -52,13 +55,22 @@ class Evidence:
         return self.within(self.old.filter(is_among(self.old, self.new, self.comparer.rows.hashes(columns))))
 
     def dated_by(self, column: str | None) -> Evidence:
-        return replace(self, comparer=replace(self.comparer, policy=replace(self.comparer.policy, date_column=column)))
+        return self.under(replace(self.comparer.policy, date_column=column))
+
+    def under(self, policy: Policy) -> Evidence:
+        return replace(self, comparer=replace(self.comparer, policy=policy))
 
     # The delivery itself
 
     @cached_property
     def sample(self) -> pl.DataFrame:
         return self.comparer.rows.sample(self.new, self.comparer.columns_of(self.load))
+
+    @property
+    def deletion_mark(self) -> dict[str, str] | None:
+        """Going by the stored rows too, since a first delivery has only new ones."""
+        places = pl.concat([self.new.select(REF).head(_MOST_PAIRS), self.old.select(REF).head(_MOST_PAIRS)])
+        return words.deletion_mark(self.comparer.rows.sample(places, self.sample.columns))
 
     @cached_property
     def roles(self) -> Roles:
@@ -124,6 +136,10 @@ class Evidence:
         return self.old.select(self._day.n_unique()).item() if self.old.height else 0
 
     @property
+    def rows_on_their_days(self) -> int:
+        return int(is_among(self.new, self.old, self._day).sum())
+
+    @property
     def spans_other_days(self) -> bool:
         """Than the loads that it is compared with."""
         policy = self.comparer.policy
@@ -162,9 +178,30 @@ class Evidence:
         return self.new.height >= _ROWS_ON_A_BUSY_DAY * self._days.n_unique()
 
     @property
-    def has_thinning_tail(self) -> bool:
+    def loses_old_rows(self) -> bool:
         vanished = self.absent.filter(self._is_in_span(self.absent))
-        return voids.has_thinning_tail(self._days, vanished.select(self._day).to_series())
+        return voids.are_open_items(self._days, vanished.select(self._day).to_series())
+
+    @property
+    def has_reversals(self) -> bool:
+        """Most of the identities that recur with a change have their figure with the other sign."""
+        if self.key is None or not self.roles.figures:
+            return False
+        rows, identity = self.comparer.rows, self.comparer.identity([self.load], self.key)
+        new, old = self.new.filter(~is_at(self.new, self.equal["new"])), self.old
+        pairs = paired(new, old, identity).head(_MOST_PAIRS)
+        for name in self.roles.figures if pairs.height else ():
+            figure = rows.each(("figure", name), pl.col(name).cast(pl.Float64))
+            mine, theirs = new[pairs["new"]].select(figure).to_series(), old[pairs["old"]].select(figure).to_series()
+            if ((mine == -theirs) & (mine != 0)).sum() > MOST * pairs.height:
+                return True
+        return False
+
+    @property
+    def numbers_its_rows_anew(self) -> bool:
+        """As a till does its receipts each day."""
+        is_counted = any(is_a_counter(self.sample[name]) for name in self.key or ())
+        return is_counted and self.has_own_dates and self.on_shared_days.old.is_empty()
 
     @cached_property
     def keys_on_other_days(self) -> Evidence:
@@ -195,6 +232,38 @@ class Evidence:
     def their_rows(self) -> int:
         """Those of the other loads in all, of which only some may have been fetched."""
         return max(self.old.height, sum(owner.rows_live for owner in self.owners))
+
+    @property
+    def rows_of_a_part(self) -> float:
+        """Theirs, or their share for one numbered file where they came in several."""
+        parts = len(self.owners) if kinship.is_numbered(self.load) and self.load.dated else 1
+        is_of_one_date = len({owner.dated for owner in self.owners}) == 1
+        return self.their_rows / parts if is_of_one_date else self.their_rows
+
+    @property
+    def has_keys_twice(self) -> bool:
+        """The stored rows have, so the feed has been adding a row for each key with each delivery."""
+        if not self.has_a_key_of_its_own or self.old.is_empty():
+            return False
+        return self.old.select(self._key).n_unique() <= MOST * self.old.height
+
+    @property
+    def slides(self) -> bool:
+        """One end of the file goes and the other grows, or one week's rows go and another's come."""
+        old, new = self.old.sort(OWNER, AT_LINE), self.new
+        identity = self.comparer.identity([self.load, *self.owners], self.key)
+        has_gone, has_come = ~is_among(old, new, identity), ~is_among(new, old, identity)
+        if min(int(has_gone.sum()), int(has_come.sum())) < _FEWEST_TO_SLIDE:
+            return False
+        has_no_change = self.equal.height == int((~has_come).sum())  # a list has some, as a rule
+        for descending in (True, False) if has_no_change else ():
+            if has_gone.is_sorted(descending=descending) and has_come.is_sorted(descending=not descending):
+                return True
+        for name in self.key if self.key and len(self.key) > 1 else ():
+            value = self.comparer.rows.hashes([name])
+            if (is_among(old, new, value) != has_gone).all() and (is_among(new, old, value) != has_come).all():
+                return True
+        return False
 
     @cached_property
     def keys(self) -> KeyMatches:

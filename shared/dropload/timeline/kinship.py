@@ -119,7 +119,7 @@ def may_repeat(load: Load, other: Load, policy: Policy) -> bool:
     """Whether a row that both have would be one fact. It is not if only their files' dates tell them apart."""
     if span_of(load, policy) and span_of(other, policy) and load.label.title_date != "as_of":
         return share_days(load, other, policy)
-    return load.dated == other.dated
+    return have_one_date(load, other)
 
 
 def bear_on_each_other(one: Load, other: Load, policy: Policy) -> bool:

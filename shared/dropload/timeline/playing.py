@@ -16,6 +16,7 @@ from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, i
 from dropload.timeline.versions import Doubt, replaced_rows
 
 _MOST = 0.5
+_FEW_ROWS = 10
 REPEATER = "_repeater"  # the load that repeats a row
 
 
@@ -111,7 +112,8 @@ class Timeline:
         version = replaced_rows(load, rows, self.live, self.loads, comparer)
         compared = self._to_compare(loads, rows, version.rows)
         same = paired(kept, compared, comparer.content(loads))
-        if not self._counts_repeats(load, same.height == rows.height, version.is_proved):
+        has_only_repeats = same.height == rows.height and not self._is_alike_by_chance(load, rows, compared)
+        if not self._counts_repeats(load, has_only_repeats, version.is_proved):
             same = same.clear()
         written, others = kept.filter(~is_at(kept, same["new"])), compared.filter(~is_at(compared, same["old"]))
         repeats = kept[same["new"]].select(pl.col(AT_LINE).alias(OWN_LINE), pl.col(OWNER).alias(REPEATER))
@@ -137,7 +139,7 @@ class Timeline:
         is_complete = not missing and self._may_remove(loads, rows)
         if is_complete:
             is_absent |= self._is_missed(loads, others, is_superseded, recurring)
-        chain = min([load.id, *(self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner)])
+        chain = min((self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner), default=load.id)
         ended = others.filter(is_superseded | is_absent)
         absent = others.filter(is_absent & ~is_superseded)
         step = Step(
@@ -179,6 +181,14 @@ class Timeline:
     def _adds_up(self, load: Load) -> bool:
         """The settings say that its rows load, whatever is there."""
         return load.facts.adds_up and self.policy.mode in ("append", "window")
+
+    def _is_alike_by_chance(self, load: Load, rows: pl.DataFrame, compared: pl.DataFrame) -> bool:
+        """A few undated rows, in a feed that has had their keys with other figures, as three doors' visitors."""
+        if self.policy.mode != "append" or rows.height >= _FEW_ROWS or kinship.span_of(load, self.policy):
+            return False
+        key = self.comparer.key_for(load, rows)
+        identity = self.comparer.identity([load], key)
+        return key is not None and is_among(compared, rows, identity).sum() > rows.height
 
     def _counts_repeats(self, load: Load, has_only_repeats: bool, is_version: bool) -> bool:
         is_a_duplicate = has_only_repeats or load.facts.came_as_a_duplicate

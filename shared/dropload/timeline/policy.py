@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from dropload.conclusions import Mode, Policy
 from dropload.errors import Held
 from dropload.loads import Load
-from dropload.questions import Answer, Question, side_by_side
-from dropload.timeline import kinship
+from dropload.questions import Answer, Question, failed_check, side_by_side
+from dropload.timeline import kinship, rekeying, words
 from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
 
 _ANSWERS: dict[Mode, str] = {
@@ -21,6 +21,8 @@ _ANSWERS: dict[Mode, str] = {
     "upsert": "A file has the new and the changed rows: the newest row of each key counts",
 }
 _DAYS_OF_DELAY = {"day": 4, "week": 11, "month": 35, "quarter": 96, "year": 370}  # between a row's date and its file's
+_A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
+_DAYS_OF_AN_OVERLAP = 3
 _MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
 
 
@@ -50,7 +52,9 @@ def detect(evidence: Evidence, date_columns: Sequence[str], must_ask: bool) -> P
 def check_window(evidence: Evidence) -> None:
     """A window stays one until its rows say otherwise."""
     if evidence.old.height and evidence.new.height and evidence.has_own_dates:
+        _ask_about_reversals(evidence.on_shared_days)
         _ask_about_changes(evidence.keys_on_other_days.outside_its_span)
+        _check_has_its_days_again(evidence.on_shared_days)
 
 
 def ask_about_open_items(evidence: Evidence) -> Held:
@@ -63,9 +67,18 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     policy, shared = evidence.comparer.policy, evidence.on_shared_days
     is_as_of = evidence.load.label.title_date == "as_of"
     if shared.has_only_repeats and not is_as_of:
+        _ask_if_it_has_shrunk(evidence.neighbour)
         return policy  # a duplicate
     if not is_as_of:
+        _ask_about_reversals(shared)
         _ask_about_changes(evidence)
+    if restated := rekeying.restating_column(shared):
+        cause = f"Rows recur on the days that two files share, all with another {restated}, and they have no key."
+        rest = [name for name in shared.sample.columns if name not in (restated, policy.date_column)]
+        raise _ask(cause, shared.under(replace(policy, key=tuple(rest))), "window", "append", with_key=True)
+    if (key := rekeying.key_of_restated_rows(shared)) is not None:
+        evidence = evidence.under(replace(policy, key=key))
+        shared = evidence.on_shared_days
     if not _overlaps(shared):
         return policy
     if is_as_of and evidence.neighbour.has_aged_out_rows:
@@ -73,13 +86,46 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
         raise _ask(cause, shared, "window", "append")
     if is_as_of:
         return _as_of(policy)
-    if evidence.neighbour.has_thinning_tail:
+    if evidence.neighbour.loses_old_rows or words.say_open_items(kinship.words_of(evidence.load)):
         raise ask_about_open_items(evidence.neighbour)
     choices = [evidence.dated_by(name) for name in dict.fromkeys([policy.date_column, *date_columns])]
-    best = min((one for one in choices if one.has_own_dates), key=lambda one: one.neighbour.absent_in_its_span)
+    best = min((one for one in choices if one.has_own_dates), key=_misfit)
     _ask_about_changes(best.keys_on_other_days.outside_its_span)
     why = "its rows' dates move on, and rows recur on the days that deliveries share"
     return replace(best.comparer.policy, mode="window", key=best.key, why=why)
+
+
+def _misfit(dated: Evidence) -> tuple[int, int]:
+    """A row's own date stays as it is, and a delivery has all the rows of its days."""
+    return dated.keys_on_other_days.old.height, dated.neighbour.absent_in_its_span
+
+
+def _ask_if_it_has_shrunk(near: Evidence) -> None:
+    """A list of open orders may lose some and gain none."""
+    has_a_new_date = all(not kinship.have_one_date(near.load, owner) for owner in near.owners)
+    is_later = all(owner.order < near.load.order for owner in near.owners)
+    if has_a_new_date and is_later and near.absent_in_its_span and near.new.height > MOST * near.their_rows:
+        raise _ask("It has the rows of the delivery before it, less a few.", near, "snapshot", "window", "append")
+
+
+def _ask_about_reversals(shared: Evidence) -> None:
+    if shared.old.height and shared.has_reversals:
+        cause = "Keys recur on their day with the opposite sign: a reversal beside the first row, or a correction."
+        raise _ask(cause, shared, "append", "window")
+
+
+def _check_has_its_days_again(shared: Evidence) -> None:
+    """With no key, rows that are written in a new way would all load a second time."""
+    if shared.key is not None or shared.load.facts.is_accepted or shared.shared_days < _DAYS_OF_AN_OVERLAP:
+        return
+    others = shared.old.height - shared.equal.height
+    if others > MOST * shared.old.height and shared.rows_on_their_days - shared.equal.height > NEARLY_ALL * others:
+        raise Held(
+            f"It has {shared.shared_days} days that are loaded, but {others:,} of their {shared.old.height:,} rows "
+            "differ, and the rows have no key. It would double them. If they are the same rows, set key.",
+            "key",
+            failed_check("A file has loaded days again, with other rows.", *side_by_side(*shared.examples())),
+        )
 
 
 def _overlaps(shared: Evidence) -> bool:
@@ -105,9 +151,13 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
     near = evidence.neighbour
     if not near.has_a_key_of_its_own or near.keys.unchanged <= MOST * near.keys.telling:
         return False
+    is_sparse = evidence.spans_years and not evidence.has_busy_days
     if near.keys.count < NEARLY_ALL * near.their_rows or near.has_aged_out_rows:
+        if is_sparse and not near.has_only_repeats and evidence.load.label.title_date != "as_of":
+            cause = "Its keys recur, and its few rows span years: a list, or a long statement."
+            raise _ask(cause, near, "snapshot", "window", is_a_toss_up=near.has_aged_out_rows)
         return False
-    if evidence.spans_years and not evidence.is_in_order_of_days and not evidence.has_busy_days:
+    if is_sparse and not evidence.is_in_order_of_days:
         return True
     is_undecided = evidence.spans_years or near.keys_on_other_days.old.height > 0
     if is_undecided and evidence.load.label.title_date != "as_of" and not near.has_only_repeats:
@@ -120,7 +170,7 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
 def _of_a_list(evidence: Evidence) -> Policy:
     policy, load = evidence.comparer.policy, evidence.load
     near = evidence.neighbour if evidence.neighbour.keys.count else evidence
-    has_no_new_date = any(owner.dated == load.dated for owner in evidence.owners) or not evidence.owners
+    has_no_new_date = any(kinship.have_one_date(owner, load) for owner in evidence.owners) or not evidence.owners
     if evidence.has_only_repeats and has_no_new_date:
         return policy  # a duplicate
     if load.label.title_date == "as_of":
@@ -130,61 +180,88 @@ def _of_a_list(evidence: Evidence) -> Policy:
     if not is_mostly_unchanged:
         _ask_about_changes(evidence)
         return policy
-    fewer, more = sorted((near.new.height, near.their_rows))
-    is_by_periods = bool(near.roles.figures) and load.label.grain != "day"
+    if near.slides:
+        cause = "Its rows roll on: the oldest go and new ones come, although they have no date that dropload knows."
+        raise _ask(cause, near, "window", "snapshot", "append", with_key=True)
+    fewer, more = sorted((near.new.height, near.rows_of_a_part))
+    are_likely_facts = evidence.has_keys_twice or (bool(near.roles.figures) and _is_of_a_period(near))
     if keys.count >= NEARLY_ALL * fewer and keys.count > MOST * more:
-        if _may_be_new_facts(near):
-            modes: list[Mode] = ["append", "snapshot"] if is_by_periods else ["snapshot", "append"]
+        if are_likely_facts or _may_be_new_facts(near):
+            modes: list[Mode] = ["append", "snapshot"] if are_likely_facts else ["snapshot", "append"]
             cause = (
                 "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
             )
-            raise _ask(cause, near, *modes)
+            raise _ask(cause, near, *modes, "window", with_key=True)
         why = "nearly all its keys recur, and most rows are unchanged"
         return replace(policy, mode="snapshot", key=near.key, why=why)
     if near.has_a_key_of_its_own:
-        modes = ["append", "upsert"] if is_by_periods else ["upsert", "append"]
+        modes = ["append", "upsert"] if are_likely_facts else ["upsert", "append"]
         raise _ask("Some of its rows are those of another delivery.", near, *modes, "snapshot")
     if keys.unchanged > MOST * fewer and not near.has_many_twins:
         cause = "Many of its rows are those of another delivery, and they have no key and no date."
-        raise _ask(cause, near, "append", "snapshot", is_a_toss_up=True)
+        raise _ask(cause, near, "append", "snapshot", "window", is_a_toss_up=True)
     return policy
+
+
+def _is_of_a_period(near: Evidence) -> bool:
+    """By its date, a word in its name such as the month's, or a new serial that has taken a month to come."""
+    load = near.load
+    if load.dated:
+        return load.label.grain != "day"
+    differing = _differing_words(near)
+    has_taken_a_month = all(abs(load.rank.moment - owner.rank.moment) >= _A_MONTH for owner in near.owners)
+    return any(word.isalpha() for word in differing) or (bool(differing) and has_taken_a_month)
 
 
 def _may_be_new_facts(near: Evidence) -> bool:
     """Unchanged pay each month looks like an unchanged price list."""
-    load = near.load
-    own_words = [set(kinship.words_of(load)) ^ set(kinship.words_of(owner)) for owner in near.owners]
-    differing = set[str]().union(*own_words)
+    load, differing = near.load, _differing_words(near)
     may_name_a_period = load.dated is not None or any(map(_MAY_COUNT_PERIODS.fullmatch, differing))
     has_other_words = any(word.isalpha() for word in differing)
     has_amounts = bool(near.roles.figures)
     return (has_amounts and may_name_a_period) or has_other_words or load.label.title_date == "unknown"
 
 
+def _differing_words(near: Evidence) -> set[str]:
+    own = set(kinship.words_of(near.load))
+    return {word for owner in near.owners for word in own ^ set(kinship.words_of(owner))}
+
+
 def _ask_about_changes(evidence: Evidence) -> None:
     """A change of status looks like a reversal."""
-    if evidence.old.is_empty() or not evidence.has_a_key_of_its_own:
+    if evidence.old.is_empty() or not evidence.has_a_key_of_its_own or evidence.numbers_its_rows_anew:
         return
     keys = evidence.keys
     if keys.relabelled > keys.unchanged + keys.redated and keys.relabelled >= (1 - NEARLY_ALL) * keys.telling:
         cause = "Some keys recur with the same figures and another cell changed: an update, or a fact beside the first."
         raise _ask(cause, evidence, "upsert", "append")
+    is_dated_by_its_change = words.says_last_changed(evidence.comparer.policy.date_column or "")
+    has_changes = keys.telling > keys.unchanged
+    if has_changes and (evidence.deletion_mark or (is_dated_by_its_change and evidence.has_own_dates)):
+        raise _ask(
+            "Some keys recur, and a column says how or when their rows have changed.", evidence, "upsert", "append"
+        )
 
 
 def _as_of(policy: Policy) -> Policy:
     return replace(policy, why="its titles state their dates, and _date tells their rows apart")
 
 
-def _ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False) -> Held:
-    answers = [_answer(mode, evidence) for mode in modes if mode != "upsert" or evidence.key]
+def _ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
+    """`with_key`: a window needs to be told the key, as an upsert always does."""
+    answers = [_answer(mode, evidence, with_key) for mode in modes if mode != "upsert" or evidence.key]
     question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
     choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
     return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
 
 
-def _answer(mode: Mode, evidence: Evidence) -> Answer:
-    key = {"key": list(evidence.key or ())} if mode == "upsert" else {}
-    return Answer(_ANSWERS[mode], {"mode": mode, **key})
+def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:
+    settings: dict[str, object] = {"mode": mode}
+    if evidence.key and (mode == "upsert" or (mode == "window" and with_key)):
+        settings["key"] = list(evidence.key)
+    if mode == "upsert" and (mark := evidence.deletion_mark):
+        settings["delete_when"] = mark
+    return Answer(_ANSWERS[mode], settings)
 
 
 def _is_near_its_date(load: Load, column: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import time
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import prod
 
 import polars as pl
@@ -22,6 +22,7 @@ _FEWEST_FOR_A_STAMP = 3  # rows
 _FEWEST_FOR_NAMES = 10  # rows, for words that all differ to be a key
 _CLASHES_TO_BE_SURE = 4  # that chance would have brought, where columns together have none
 _MOST_KEY_COLUMNS = 12  # that are tried together
+_FIRST_POSITIONS = [1, 10, 100, 1000, 10_000]
 _DENSE = 3  # ids spread over at most this many times their count
 
 
@@ -55,23 +56,64 @@ def key_of(sample: pl.DataFrame, labels: Sequence[str], within: Sequence[str] = 
     An empty key says that those `within` do it alone, as with one reading for each day.
     """
     filled = [name for name in labels if name not in within and not sample[name].has_nulls()]
+    if lines := next((pair for pair in pairwise(filled) if _number_lines(sample, *pair)), None):
+        return lines
     alone = [name for name in filled if sample[name].n_unique() == sample.height]
     codes = [name for name in alone if _are_codes(sample[name])]
     if codes:
         return (codes[0],)
-    varying = [name for name in filled if name not in alone and sample[name].n_unique() > 1][:_MOST_KEY_COLUMNS]
-    few = (columns for count in (1, 2) for columns in combinations(varying, count))
-    leading = (tuple(varying[:count]) for count in range(3, len(varying) + 1))
-    for columns in (*few, *leading):
-        if is_unique(sample, [*columns, *within]) and _is_no_chance(sample, [*columns, *within]):
-            return columns
+    shared = [name for name in filled if name not in alone]
+    if key := _key_of_several(sample, shared, within):
+        return key
     if alone and (sample.height >= _FEWEST_FOR_NAMES or alone[0] == sample.columns[0]):
         return (alone[0],)
-    return () if within and sample.height > 1 and not varying and is_unique(sample, within) else None
+    if within and sample.height > 1 and is_unique(sample, within) and not _varying(sample, shared):
+        return ()
+    return _key_of_several(sample, _with_leading_numbers(sample, shared, within), within)
+
+
+def is_a_counter(column: pl.Series) -> bool:
+    """1, 2, 3 and so on."""
+    if not column.dtype.is_integer() or len(column) < _FEWEST_FOR_A_STAMP or column[0] not in (0, 1):
+        return False
+    return bool(column.diff().slice(1).eq_missing(1).all())
 
 
 def is_unique(sample: pl.DataFrame, columns: Sequence[str]) -> bool:
     return sample.select(columns).n_unique() == sample.height
+
+
+def _number_lines(sample: pl.DataFrame, document: str, position: str) -> bool:
+    """An order and its lines, whose numbers start anew in each order. An article may differ in each by chance."""
+    numbers = sample[position].cast(pl.Int64, strict=False) if sample[position].dtype != pl.Boolean else None
+    if numbers is None or numbers.has_nulls() or not 1 < sample[document].n_unique() < sample.height:
+        return False
+    firsts = sample.select(document, numbers).group_by(document).agg(pl.col(position).min())[position]
+    starts_anew = int(firsts.is_in(_FIRST_POSITIONS).sum()) > max(1, len(firsts) / 2)
+    return starts_anew and _are_codes(sample[document]) and is_unique(sample, [document, position])
+
+
+def _key_of_several(sample: pl.DataFrame, columns: Sequence[str], within: Sequence[str]) -> tuple[str, ...] | None:
+    """With the columns before them that have one value in this file, such as its year."""
+    varying = _varying(sample, columns)[:_MOST_KEY_COLUMNS]
+    few = (names for count in (1, 2) for names in combinations(varying, count))
+    leading = (tuple(varying[:count]) for count in range(3, len(varying) + 1))
+    for names in (*few, *leading):
+        if is_unique(sample, [*names, *within]) and _is_no_chance(sample, [*names, *within]):
+            before = columns[: columns.index(names[-1]) + 1]
+            return tuple(name for name in before if name in names or sample[name].n_unique() == 1)
+    return None
+
+
+def _with_leading_numbers(sample: pl.DataFrame, labels: Sequence[str], within: Sequence[str]) -> list[str]:
+    """A week or an account is a whole number that repeats, and stands before the figures."""
+    whole = [column.name for column in sample[:, :-1] if column.dtype.is_integer() and not column.has_nulls()]
+    repeating = [name for name in whole if name not in within and sample[name].n_unique() <= sample.height / 2]
+    return [name for name in sample.columns if name in labels or name in repeating]
+
+
+def _varying(sample: pl.DataFrame, columns: Sequence[str]) -> list[str]:
+    return [name for name in columns if sample[name].n_unique() > 1]
 
 
 def _is_no_chance(sample: pl.DataFrame, columns: Sequence[str]) -> bool:

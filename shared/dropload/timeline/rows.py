@@ -29,9 +29,9 @@ class Rows:
         self.all_types = {**OWN_TYPES, **types}
         self._computed: dict[object, pl.Series] = {}
 
-    def hashes(self, columns: Collection[str], as_key: bool = False) -> pl.Expr:
+    def hashes(self, columns: Collection[str], as_key: bool = False, any_case: bool = False) -> pl.Expr:
         """For a frame of refs: a hash of each row's values. It is never stored, since polars' hashes change."""
-        is_loose = as_key and self._loose_keys
+        is_loose = any_case or (as_key and self._loose_keys)
         cells = [
             pl.col(name).str.to_lowercase().str.strip_chars_end(" ")
             if is_loose and self.types[name].kind == "text"

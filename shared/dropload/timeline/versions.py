@@ -44,15 +44,29 @@ def replaced_rows(
     theirs = _rows_of(kin, live, rows, comparer)
     if theirs.is_empty():
         return Version(theirs)
-    last, key = max(kin, key=lambda other: other.order), comparer.key_for(load, rows)
-    goes_back = any(other.digest == load.digest and kinship.is_same_file(load, other) for other in kin)
+    key = comparer.key_for(load, rows)
+    if not load.periods:
+        kin = _sharing_rows(load, kin, theirs.filter(is_among(theirs, rows, comparer.identity([load, *kin], key))))
+        theirs = _rows_of(kin, theirs, rows, comparer)
+    last = max(kin, key=lambda other: other.order)
+    was_there = any(other.digest == load.digest and kinship.is_same_file(load, other) for other in kin)
+    goes_back = was_there and last.facts.is_version and rows.height > 0
     is_settled = goes_back or load.has_to_replace or load.facts.is_accepted or last.facts.is_accepted
     reason = None if is_settled else _reason_to_doubt(load, last, rows, theirs, key, comparer)
     if reason is None and not is_settled and load.member is None and _has_several_members(kin):
         reason = "has one member where it had several"
     if reason is None:
         return Version(theirs, True, is_settled or not load.rows_rejected)
-    return Version(theirs, doubt=Doubt(last, reason) if reason else None)
+    is_amending = policy.mode == "window" and policy.is_pinned
+    return Version(theirs, doubt=Doubt(last, reason) if reason and not is_amending else None)
+
+
+def _sharing_rows(load: Load, kin: list[Load], recurring: pl.DataFrame) -> list[Load]:
+    """A path that has had a new delivery each day has many, of which a correction is about one."""
+    owners = set(recurring[OWNER])
+    chains = {other.facts.chain for other in kin if other.id in owners}
+    sharing = [other for other in kin if other.id in owners or (other.facts.chain and other.facts.chain in chains)]
+    return sharing if sharing and not load.has_to_replace else kin
 
 
 def _has_several_members(kin: list[Load]) -> bool:
@@ -91,7 +105,13 @@ def _reason_to_doubt(
     has_a_period = bool(load.dated or load.periods or kinship.span_of(load, comparer.policy))
     if again > _MOST * theirs.height:
         is_named_a_version = load.label.version > 1
-        is_proved = key is not None and (has_a_period or is_named_a_version or load.facts.is_aside)
+        is_marked_for_a_period = has_a_period and load.label.version > 0
+        if not same and again == rows.height < theirs.height:
+            return "has only some of its keys, all with changes"
+        if _has_other_labels(load, last, rows, theirs, comparer) and not load.label.version:
+            return "has the same keys, with other texts and figures"
+        is_proved = key is not None and (has_a_period or load.facts.is_aside)
+        is_proved = is_proved or is_named_a_version or is_marked_for_a_period
         return None if is_proved else "has mostly the same keys, with other figures"
     is_overwritten = kinship.is_same_file(load, last)
     if same == rows.height and not is_overwritten:
@@ -104,3 +124,9 @@ def _reason_to_doubt(
     has_the_same_days = span is not None and span == kinship.span_of(last, comparer.policy)
     is_for_the_same_rows = is_overwritten and (names_the_period or (has_the_same_days and key is None))
     return "has none of its rows" if is_marked or is_for_the_same_rows else ""
+
+
+def _has_other_labels(load: Load, last: Load, rows: pl.DataFrame, theirs: pl.DataFrame, comparer: Comparer) -> bool:
+    """Another store's receipts may have the same numbers."""
+    labels = set(comparer.roles_for(load, rows).labels) & comparer.shared_columns([load, last])
+    return paired(rows, theirs, comparer.rows.hashes(labels)).height <= _MOST * min(rows.height, theirs.height)

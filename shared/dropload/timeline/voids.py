@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -16,9 +16,12 @@ DAY, RECURS = "_day", "_recurs"
 _MOST = 0.5
 _TIMES_THE_USUAL, _LEAST_LIMIT = 4, 0.2  # of churn, beyond which a loss is asked about
 _ROWS_OF_NO_ACCOUNT = 10  # that any delivery may take away
-_FEWEST_OF_A_GROUP, _MOST_GROUPS = 10, 50
-_UNLIKELY = 1e-6
+_FEWEST_OF_A_GROUP, _MOST_GROUPS = 5, 50
+_SHARE_OF_A_SMALL_GROUP = 0.1  # from where on it is established, although it has few rows
+_UNLIKELY = 1e-4
 _FEWEST_VANISHED, _FEWEST_DAYS, _THIN = 3, 14, 1 / 3
+_SPARSE = 0.65  # of a span's days have rows, which is fewer than its working days
+_MANY_VOIDS = 0.03
 
 
 def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> pl.Series:
@@ -40,13 +43,18 @@ def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> p
     return stored.select(is_inside & ~pl.col(RECURS)).to_series()
 
 
-def has_thinning_tail(days: pl.Series, vanished_days: pl.Series) -> bool:
-    """Open items grow few as they grow old, and leave from any day."""
+def are_open_items(days: pl.Series, vanished_days: pl.Series) -> bool:
+    """They grow few as they grow old, and leave from any day. A statement voids few rows, and recent ones."""
     first, last = days.min(), days.max()
     if not isinstance(first, date) or not isinstance(last, date) or (last - first).days < _FEWEST_DAYS:
         return False
     older = int((days <= first + (last - first) / 2).sum())
-    return older < _THIN * (days.count() - older) and vanished_days.n_unique() >= _FEWEST_VANISHED
+    has_a_thinning_tail = older < _THIN * (days.count() - older)
+    if has_a_thinning_tail and vanished_days.n_unique() >= _FEWEST_VANISHED:
+        return True
+    has_few_days = days.n_unique() < _SPARSE * (last - first).days
+    old_ones = int((vanished_days <= last - timedelta(_FEWEST_DAYS)).sum())
+    return (has_a_thinning_tail or has_few_days) and old_ones > 0 and len(vanished_days) >= _MANY_VOIDS * len(days)
 
 
 def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]) -> None:
@@ -58,7 +66,7 @@ def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]
         raise Held(
             f"It would remove {lost:,} of {before:,} rows ({lost / before:.0%}){habit}. It may be cut short.",
             "checks",
-            failed_check("loss"),
+            failed_check("A file would remove far more rows than is usual."),
         )
 
 
@@ -70,19 +78,18 @@ def check_groups(
         return
     for name in labels:
         value = rows.hashes([name]).alias("value")
-        counts = before.select(value).to_series().value_counts()
-        if counts.height > _MOST_GROUPS:
+        if before.select(value).n_unique() > _MOST_GROUPS:
             continue
         gone = lost.with_columns(value).join(now.select(value).unique(), on="value", how="anti")
         for (_,), group in gone.group_by("value", maintain_order=True):
             others_lost = (lost.height - group.height + 1) / (before.height - group.height + 1)
-            is_whole = group.height == counts.filter(value=group["value"][0])["count"][0]
-            if is_whole and group.height >= _FEWEST_OF_A_GROUP and others_lost**group.height < _UNLIKELY:
+            is_large = group.height >= min(_ROWS_OF_NO_ACCOUNT, _SHARE_OF_A_SMALL_GROUP * before.height)
+            if is_large and group.height >= _FEWEST_OF_A_GROUP and others_lost**group.height < _UNLIKELY:
                 shown = quoted(str(rows.sample(group, [name]).item(0, 0)))
                 raise Held(
-                    f"It would remove all {group.height:,} rows whose {name} is {shown}. It may be incomplete.",
+                    f"It would remove {group.height:,} rows whose {name} is {shown}, and has no such row.",
                     "checks",
-                    failed_check("loss"),
+                    failed_check("A file lacks a whole group of rows."),
                 )
 
 

@@ -1,0 +1,182 @@
+"""Feeds whose files look like another kind's."""
+
+import tomllib
+
+import pytest
+
+from support.books import COLUMNS, HEADER, bookings, csv, day, listed, people
+
+
+def send(site, number, rows, header=HEADER, stem="data"):
+    return site.drop(f"acme/{stem}_{day(number)}.csv", csv(rows, header))
+
+
+def recommended(site):
+    """The settings that `settle --recommended` writes."""
+    site.cli("settle", "--recommended")
+    return tomllib.loads((site.folder / "feeds.toml").read_text())["feeds"]["acme"]
+
+
+def test_a_second_empty_day_under_one_name_takes_nothing_away(site):
+    for rows in ([], bookings([1]), bookings([2]), []):
+        site.drop("acme/export.csv", csv(rows))
+    assert site.rows("acme", COLUMNS) == bookings([1, 2])
+
+
+def test_under_one_name_a_correction_or_a_resend_is_about_one_delivery(site):
+    days = [people(range(start, start + 10)) for start in (0, 10, 20)]
+    for rows in (*days, days[2][1:], days[0]):
+        assert site.drop("acme/export.csv", listed(rows)).status != "held"
+    assert site.rows("acme", "customer name town") == days[0] + days[1] + days[2][1:]
+
+
+@pytest.mark.parametrize("name", ["count_2027-03-12T{:02}00.csv", "count_77{:02}.csv"])
+def test_small_counts_are_alike_by_chance(site, name):
+    for hour, counts in enumerate([(0, 1, 2), (3, 0, 1), (1, 2, 3), (0, 0, 3)], 8):
+        site.drop(f"acme/{name.format(hour)}", csv(zip(["North", "South", "Side"], counts, strict=True), "door,guests"))
+    assert len(site.values("acme", "door")) == 12
+
+
+def test_a_suffix_with_the_same_numbers_and_other_rows_is_no_version(site):
+    for suffix, prefix in (("", "TX"), ("_outlet", "OU")):
+        rows = [(row[0], 700 + n, f"{prefix} {row[2]}", row[3]) for n, row in enumerate(bookings([0], 8, prefix))]
+        outcome = site.drop(f"acme/data_{day(0)}{suffix}.csv", csv(rows, "day,receipt_no,payee,amount"))
+    assert (outcome.status, len(site.values("acme", "payee"))) == ("held", 8)
+
+
+def test_a_file_of_corrections_removes_no_row_and_can_amend(site):
+    rows = bookings([0], 6)
+    send(site, 0, rows)
+    amended = [(*row[:3], 1) for row in rows[:4]]
+    assert site.drop(f"acme/data_{day(0)}_corrections.csv", csv(amended)).status == "held"
+    site.cli("settle", "--answer", 2)
+    assert site.rows("acme", COLUMNS) == amended + rows[4:]
+
+
+@pytest.mark.parametrize("settings", ["", 'mode = "window"'])
+@pytest.mark.parametrize("numbering", ["{row}", "id-{export}-{row}"])
+def test_an_id_that_each_export_makes_anew_is_no_key(site, numbering, settings):
+    site.configure(f"[feeds.acme]\n{settings}")
+    for first in (0, 2, 4):
+        book = [(row[0], *row[2:]) for row in bookings(range(first, first + 6))]
+        rows = [(numbering.format(row=n, export=first), *row) for n, row in enumerate(book, 1)]
+        send(site, first + 5, rows, "nr,day,payee,amount")
+    assert site.rows("acme", "day payee amount") == sorted((row[0], *row[2:]) for row in bookings(range(10)))
+
+
+def test_an_order_keeps_its_own_date_when_it_is_amended(site):
+    first = [(*row, row[0]) for row in bookings([0], 6)]
+    second = [(*row[:3], 1, day(1)) for row in first[:2]] + [(*row, row[0]) for row in bookings([1], 6)]
+    for number, rows in enumerate((first, second)):
+        send(site, number, rows, f"{HEADER},updated")
+    assert site.rows("acme", f"{COLUMNS} updated") == sorted(first[2:] + second)
+
+
+def test_a_few_campaigns_whose_figures_all_move(site):
+    for last in (1, 2, 3):
+        rows = [(day(n), name, 10 * last + n) for n in (last - 1, last) for name in ("Brand", "Video", "Search")]
+        send(site, last, rows, "day,campaign,clicks")
+    assert site.values("acme", "clicks") == sorted([10, 21, 32, 33] * 3)
+
+
+def test_a_figure_that_each_export_works_out_anew_is_asked_about(site):
+    for first in (0, 2):
+        rows = [(row[0], *row[2:], row[3] + 1 + first) for row in bookings(range(first, first + 6))]
+        send(site, first + 5, rows, "day,payee,amount,converted")
+    assert (recommended(site)["key"], len(site.values("acme", "day"))) == (["payee", "amount"], 32)
+
+
+def test_keyless_rows_in_another_letter_case_are_the_same_and_other_spellings_hold(site):
+    def window(first, spelt):
+        rows = [(row[0], spelt(row[2]), row[3]) for row in bookings(range(first, first + 6), 6)]
+        return send(site, first + 5, rows, "day,payee,amount")
+
+    window(0, str)
+    assert window(1, str.upper).rows_changed == 30
+    assert (window(2, "The {}".format).status, len(site.values("acme", "day"))) == ("held", 42)
+
+
+def test_a_reversal_is_asked_about(site):
+    first = bookings([0], 6)
+    send(site, 0, first)
+    send(site, 1, [(*first[2][:3], -first[2][3]), *bookings([1], 6)])
+    assert (recommended(site), len(site.values("acme", "ref"))) == ({"mode": "append"}, 13)
+
+
+@pytest.mark.parametrize(("stem", "paid", "gained"), [("data", 5, 1), ("data", 25, 0), ("unpaid", 0, 1)])
+def test_open_items_are_asked_about(site, stem, paid, gained):
+    items = bookings(range(-60, 1, 2), 1)
+    send(site, 0, items, stem=stem)
+    later = [row for row in items if row is not items[paid]] + bookings([1], gained, "NW")
+    assert send(site, 1, later, stem=stem).setting == "mode"
+    assert (recommended(site), site.rows("acme", COLUMNS)) == ({"mode": "snapshot"}, later)
+
+
+def test_an_orders_lines_are_known_by_their_numbers(site):
+    lines = [(5000 + n // 2, 10 + 10 * (n % 2), f"A{100 + 7 * n}", 3 + n, "open") for n in range(12)]
+    send(site, 0, lines[:6], "vbeln,posnr,matnr,menge,status")
+    send(site, 1, [(*lines[0][:4], "sent"), *lines[6:]], "vbeln,posnr,matnr,menge,status")
+    assert recommended(site) == {"mode": "upsert", "key": ["vbeln", "posnr"]}
+
+
+def test_receipts_that_are_numbered_anew_each_day_add_up(site):
+    for number in range(3):
+        rows = [(n, day(number), ["Tea", "Coffee"][(n + number) % 2], 3) for n in range(1, 9)]
+        assert send(site, number, rows, "receipt,day,article,amount").status == "loaded"
+    assert len(site.values("acme", "receipt")) == 24
+
+
+def test_one_unchanged_day_does_not_make_a_series_a_snapshot(site):
+    for number, shift in enumerate((0, 1, 2, 2)):
+        send(site, number, [(f"C{n}", 100 + 9 * n + shift) for n in range(6)], "currency,rate")
+    assert (recommended(site), len(site.values("acme", "rate"))) == ({"mode": "append"}, 24)
+
+
+@pytest.mark.parametrize("names", [("januar", "februar"), ("88120", "88437")])
+def test_monthly_charges_with_no_date_in_their_names_are_asked_about(site, names):
+    for name, days_ago in zip(names, (31, 0), strict=True):
+        rows = [(f"L{100 + n}", 20 + n) for n in range(10)]
+        site.drop(f"acme/bill_{name}.csv", csv([*rows, (f"N{days_ago}", 5)], "line,charge"), age=days_ago * 24 * 60)
+    assert (recommended(site), len(site.values("acme", "line"))) == ({"mode": "append"}, 22)
+
+
+@pytest.mark.parametrize("marks", [("I", "U", "D"), ("Création", "Modification", "Suppression")])
+def test_a_change_feeds_answer_deletes_too(site, marks):
+    new, changed, deleted = marks
+    send(site, 0, [(new, *row) for row in people(range(6))], "op,customer,name,town")
+    send(site, 1, [(changed, *people([0], "York")[0]), (deleted, *people([1])[0])], "op,customer,name,town")
+    assert recommended(site)["delete_when"] == {"op": deleted}
+    assert site.rows("acme", "customer name town") == people([0], "York") + people(range(2, 6))
+
+
+def test_a_window_of_weeks_keeps_those_that_age_out(site):
+    book = [(2027, week, town, 13 * week + len(town)) for week in range(1, 11) for town in ("Leeds", "York", "Ely")]
+    for number in range(3):
+        send(site, 7 * number, book[3 * number : 3 * number + 24], "jahr,kw,ort,menge")
+    assert recommended(site) == {"mode": "window", "key": ["jahr", "kw", "ort"]}
+    assert site.rows("acme", "jahr kw ort menge") == sorted(book)
+
+
+def test_a_window_goes_on_when_its_key_is_dropped(site):
+    for first in (0, 2):
+        send(site, first + 5, bookings(range(first, first + 6)))
+    send(site, 9, [(row[0], *row[2:]) for row in bookings(range(4, 10))], "day,payee,amount")
+    assert len(site.values("acme", "day")) == 40
+
+
+def test_a_store_does_not_drop_out_of_a_window_unasked(site):
+    def window(first, towns):
+        rows = [(day(n), town, 7 * n + len(town)) for n in range(first, first + 8) for town in towns]
+        return send(site, first + 7, rows, "day,town,takings")
+
+    for first in (0, 1):
+        window(first, ["Leeds", "York", "Ely"])
+    assert "whose town is 'Ely'" in window(2, ["Leeds", "York"]).message
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (2, 3, 1, 0)])
+def test_a_late_file_brings_no_voided_row_back(site, order):
+    book = bookings(range(12), 1)
+    for first in order:
+        send(site, first + 7, [row for row in book[first : first + 8] if first < 3 or row is not book[8]])
+    assert site.rows("acme", COLUMNS) == [*book[:8], *book[9:11]]
