@@ -20,6 +20,8 @@ from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, REF
 
 # Rows that nothing tells apart share an address, and are numbered within it.
 _ADDRESS, _NTH = "_address", "_nth"
+_REPEATS = "_repeats"  # 0 for the first move of each address
+_MOST_PROBES = 2_000_000
 _TO = {OWNER: "_to_load", AT_LINE: "_to_line", ENDED_BY: "_to_ender"}
 _NUMBER = ColumnType("integer")
 _ZERO = as_literals([0])[0]
@@ -33,7 +35,7 @@ def move(session: Session, history: History, changes: Changes) -> None:
     values = _values_that_locate(table, changes)
     own = [name for name in (LOAD_ID, LINE_NUMBER) if table.has(name)]
     moves, types = _moves(changes, values), {name: changes.rows.types[name] for name in values}
-    numbers = dict.fromkeys([*own, ENDED_BY, _ADDRESS, _NTH, *_TO.values()], _NUMBER)
+    numbers = dict.fromkeys([*own, ENDED_BY, _ADDRESS, _NTH, _REPEATS, *_TO.values()], _NUMBER)
     in_transit = {**history.types, _ADDRESS: sa.BIGINT(), _NTH: sa.BIGINT()}
     with staging(session, table.staged_types(types | numbers)) as plan, staging(session, in_transit) as transit:
         plan.fill(_staged(changes, moves, values), types | numbers)
@@ -65,7 +67,8 @@ def _moves(changes: Changes, values: Sequence[str]) -> pl.DataFrame:
         pl.col(_ADDRESS).rank("dense").cast(pl.Int64), (pl.int_range(pl.len()).over(_ADDRESS) + 1).alias(_NTH)
     )
     places = pl.concat([changes.placed, twins.drop(_ADDRESS)]).rename(_TO)
-    return numbered.join(places, on=REF, how="left")
+    repeats = (~pl.col(_ADDRESS).is_first_distinct()).cast(pl.Int64).alias(_REPEATS)
+    return numbered.join(places, on=REF, how="left").with_columns(repeats)
 
 
 def _staged(changes: Changes, moves: pl.DataFrame, values: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -86,21 +89,19 @@ def _by_place(history: History, moves: pl.DataFrame, ender: str) -> Iterator[tup
 def _take_out(
     session: Session, stored: StoredTable, moves: pl.DataFrame, plan: Stage, locator: Sequence[str], transit: Stage
 ) -> None:
-    rows, connection = stored.sql(), session.connection
-    addresses = sa.select(*(plan.rows.c[name] for name in (*locator, ENDED_BY, _ADDRESS))).distinct().subquery()
+    rows, connection, planned = stored.sql(), session.connection, plan.rows
     ender = rows.c[REPLACED_BY] if stored.has(REPLACED_BY) else _ZERO
 
-    def is_at(staged: sa.FromClause) -> sa.ColumnElement[bool]:
+    def is_at(staged: sa.FromClause) -> Condition:
         return plan.matches(staged, rows, locator) & (staged.c[ENDED_BY] == ender)
 
-    is_taken: Condition = sa.exists().where(is_at(plan.rows)).correlate(rows)
-    is_taken &= _is_near(stored, rows, moves)
-    address, names = addresses.c[_ADDRESS], transit.rows.c.keys()
+    is_taken = sa.exists().where(is_at(planned.alias("planned"))).correlate(rows) & _is_near(stored, rows, moves, plan)
+    address, names = planned.c[_ADDRESS], transit.rows.c.keys()
     nth = sa.func.row_number().over(partition_by=address, order_by=address)
-    found = sa.select(*(stored.column_of(rows, name) for name in names[:-2]), address, nth)
-    # An outer join makes SQLite go through the rows once, and not once for each address.
-    found = found.select_from(rows.outerjoin(addresses, is_at(addresses))).where(is_taken)
-    connection.execute(transit.rows.insert().from_select(names, found))
+    # An outer join makes SQLite go through the rows once, whatever indexes the table has.
+    addressed = rows.outerjoin(planned, is_at(planned) & (planned.c[_REPEATS] == _ZERO))
+    found = sa.select(*(stored.column_of(rows, name) for name in names[:-2]), address, nth).select_from(addressed)
+    connection.execute(transit.rows.insert().from_select(names, found.where(is_taken)))
     deleted, expected = connection.execute(rows.delete().where(is_taken)).rowcount, moves[REF].n_unique()
     if deleted not in (expected, -1):
         raise Held(
@@ -109,16 +110,16 @@ def _take_out(
         )
 
 
-def _is_near(stored: StoredTable, rows: sa.Table, moves: pl.DataFrame) -> Condition:
+def _is_near(stored: StoredTable, rows: sa.Table, moves: pl.DataFrame, plan: Stage) -> Condition:
     """So that an index can find them."""
     tests = []
     if stored.has(REPLACED_BY):
         tests.append(rows.c[REPLACED_BY].in_(as_literals(moves[ENDED_BY].unique())))
     if stored.has(LOAD_ID) and 0 not in moves[OWNER]:
         tests.append(stored.column_of(rows, LOAD_ID).in_(as_literals(moves[OWNER].unique())))
-    if stored.has(LINE_NUMBER) and not moves[AT_LINE].has_nulls():
-        first, last = as_literals(moves[AT_LINE].sort()[[0, moves.height - 1]])
-        tests.append(stored.column_of(rows, LINE_NUMBER).between(first, last))
+    are_few = moves.height * moves[OWNER].n_unique() <= _MOST_PROBES  # each line is looked up in each load
+    if stored.has(LINE_NUMBER) and are_few and not moves[AT_LINE].has_nulls():
+        tests.append(stored.column_of(rows, LINE_NUMBER).in_(sa.select(plan.rows.alias("lines").c[LINE_NUMBER])))
     return sa.and_(sa.true(), *tests)
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from dropload.loads import Counts, Load
 from dropload.timeline import repeats
 from dropload.timeline.playing import REPEATER, Step
-from dropload.timeline.rows import ENDED_BY, OWNER, REF, Rows
+from dropload.timeline.rows import ENDED_BY, OWNER, REF, Rows, is_at
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,15 @@ class Changes:
 
     @classmethod
     def between(cls, stored: pl.DataFrame, wanted: pl.DataFrame, rows: Rows, sharing_lines: Collection[int]) -> Changes:
-        is_stored = pl.col(REF) >= (stored[REF][0] if stored.height else 2**62)  # their refs come last
-        kept, on = wanted.filter(is_stored), [REF, OWNER, ENDED_BY]
-        differing = pl.concat([stored.join(kept, on, how="anti")[REF], kept.join(stored, on, how="anti")[REF]])
-        is_touched = pl.col(REF).is_in(differing.implode())
+        if stored.is_empty():
+            return cls(rows, stored, stored, stored, wanted, sharing_lines)
+        first = stored[REF][0]  # their refs come last, and count up
+        kept, added = wanted.filter(pl.col(REF) >= first), wanted.filter(pl.col(REF) < first)
+        places = kept[REF] - first
+        is_same = (stored[OWNER].gather(places) == kept[OWNER]) & (stored[ENDED_BY].gather(places) == kept[ENDED_BY])
+        is_touched = ~is_at(stored, places.filter(is_same)) | is_at(stored, places.filter(~is_same))
         return cls(
-            rows, stored, stored.filter(is_touched), kept.filter(is_touched), wanted.filter(~is_stored), sharing_lines
+            rows, stored, stored.filter(is_touched), kept.filter(is_touched.gather(places)), added, sharing_lines
         )
 
     @property

@@ -97,14 +97,19 @@ def day_of(column: str, column_type: ColumnType) -> pl.Expr:
 
 def paired(new: pl.DataFrame, old: pl.DataFrame, value: pl.Expr) -> pl.DataFrame:
     """The places `new` and `old` of rows with the same value. Of three twins and two, two are paired."""
+    if new.is_empty() or old.is_empty():
+        return pl.DataFrame(schema={"new": pl.UInt32, "old": pl.UInt32})
+    mine, theirs = _sorted(new, value, "new"), _sorted(old, value, "old")  # a join takes four times the memory
+    values = mine["value"]
+    nth_twin = pl.int_range(len(values), dtype=pl.UInt32, eager=True) - values.search_sorted(values, side="left")
+    places = theirs["value"].search_sorted(values, side="left") + nth_twin
+    found = theirs[places.clip(upper_bound=theirs.height - 1)]
+    is_paired = (places < theirs.height) & (found["value"] == values)
+    return pl.DataFrame([mine["new"], found["old"]]).filter(is_paired).sort("new")
 
-    def numbered(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-        values = frame.select(value.alias("value")).with_row_index(name)
-        if values["value"].n_unique() == values.height:
-            return values.with_columns(nth=pl.lit(0, pl.Int64))
-        return values.with_columns(nth=pl.int_range(pl.len()).over("value"))
 
-    return numbered(new, "new").join(numbered(old, "old"), on=["value", "nth"], maintain_order="left")[["new", "old"]]
+def _sorted(frame: pl.DataFrame, value: pl.Expr, place: str) -> pl.DataFrame:
+    return frame.select(value.alias("value")).with_row_index(place).sort("value", maintain_order=True)
 
 
 def is_at(frame: pl.DataFrame, places: pl.Series) -> pl.Series:
