@@ -10,7 +10,8 @@ from itertools import islice
 from rich.console import Console
 from rich.text import Text
 
-from dropload.cli.terminal import COLOURS, console, counted, printable, table
+from dropload.cli.terminal import COLOURS, console, printable, table
+from dropload.errors import counted
 from dropload.operations.inspection import Inspection
 from dropload.profile import Profile, TableProfile
 

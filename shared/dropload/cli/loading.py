@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from dropload.cli.terminal import COLOURS, console, counted, printable
+from dropload.cli.terminal import COLOURS, console, printable
+from dropload.errors import counted
 from dropload.loads import Counts
 from dropload.operations.cleaning import Cleaned
 from dropload.operations.folders import load_all, watch

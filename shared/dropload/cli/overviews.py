@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from dropload.cli.terminal import COLOURS, console, counted, printable, table
+from dropload.cli.terminal import COLOURS, console, printable, table
+from dropload.errors import counted
 from dropload.operations.checks import Finding
 from dropload.operations.grouping import Group, by_news
 from dropload.operations.mending import Misread

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import click
 
-from dropload.cli.terminal import counted, printable
+from dropload.cli.terminal import printable
+from dropload.errors import counted
 from dropload.operations.rebuilding import Difference, Rebuilt
 from dropload.tables.resetting import TableState
 

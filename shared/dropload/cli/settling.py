@@ -8,8 +8,8 @@ from collections.abc import Callable
 import click
 
 from dropload.cli.loading import show_outcome
-from dropload.cli.terminal import counted, printable
-from dropload.errors import UsageError
+from dropload.cli.terminal import printable
+from dropload.errors import UsageError, counted
 from dropload.operations.asking import OpenQuestion, question_of
 from dropload.operations.feeds_file import told
 from dropload.operations.holds import release_holds

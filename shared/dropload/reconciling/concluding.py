@@ -16,6 +16,7 @@ from dropload.questions import GIVE_UP, Answer, Question
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
+from dropload.timeline.dating import moving_dates
 from dropload.timeline.evidence import MOST, Evidence
 from dropload.timeline.partitions import Suspect
 from dropload.timeline.pinning import is_mode_pinned, pinned
@@ -80,7 +81,7 @@ class Concluding:
         return kinship.in_the_place_of(load, earlier) if earlier else load
 
     def _date_columns(self, load: Load) -> list[str]:
-        moving = policy.moving_dates(load, [*self._near, *(other for other in self._loads if other is not load)])
+        moving = moving_dates(load, [*self._near, *(other for other in self._loads if other is not load)])
         moving = [name for name in moving if name not in (*self.policy.stamps, *self.policy.period_columns)]
         known = self._feed.memory.policy.date_column
         stays = (

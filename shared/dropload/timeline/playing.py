@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -107,47 +107,72 @@ class Timeline:
         return max(0, self.parts.get(last.id, last.facts.parts) - len(loads))
 
     def _step(self, loads: Sequence[Load], rows: pl.DataFrame) -> Step:
-        comparer, load, mode = self.comparer, loads[-1], self.policy.mode
-        kept = rows.filter(~comparer.is_deletion()) if self.policy.delete_when else rows
-        version = replaced_rows(load, rows, self.live, self.loads, comparer)
+        """Its rows repeat stored ones, change them or are new. Then some of the rest are missed."""
+        load = loads[-1]
+        version = replaced_rows(load, rows, self.live, self.loads, self.comparer)
         compared = self._to_compare(loads, rows, version.rows)
-        same = paired(kept, compared, comparer.content(loads))
-        has_only_repeats = same.height == rows.height and not self._is_alike_by_chance(load, rows, compared)
-        if not self._counts_repeats(load, has_only_repeats, version.is_proved):
-            same = same.clear()
-        written, others = kept.filter(~is_at(kept, same["new"])), compared.filter(~is_at(compared, same["old"]))
-        repeats = kept[same["new"]].select(pl.col(AT_LINE).alias(OWN_LINE), pl.col(OWNER).alias(REPEATER))
-        repeated = compared[same["old"]].hstack(repeats)
-
-        is_a_resend = mode == "append" and load.facts.came_as_a_duplicate and not self._adds_up(load)
-        needs_a_key = mode == "append" and (version.is_proved or is_a_resend)
-        key = comparer.key_for(load, rows) if needs_a_key else comparer.key
-        identity = comparer.identity([*loads, *self._owners(others)], key)
+        repeated, written, others = self._repeats(loads, rows, compared, version.is_proved)
         is_in_version = is_among(others, version.rows, _place()) & version.is_proved
-        may_change = is_in_version | is_a_resend | (mode != "append" and not self._adds_up(load))
-        if key is None:
-            pairs = paired(written, others.filter(may_change), identity)
-            is_superseded = is_at(others, may_change.arg_true().gather(pairs["old"]))
-            changed = written[pairs["new"]]
-        else:
-            is_superseded = is_among(others, rows, identity) & may_change
-            changed = written.filter(is_among(written, others.filter(is_superseded), identity))
-
+        changed, is_superseded = self._changes(loads, rows, written, others, is_in_version)
         recurring = pl.concat([repeated[PLACES.names()], others.filter(is_superseded)])
+
+        parts_missing = self._parts_missing(loads)
+        is_complete = not parts_missing and self._may_remove(loads, rows)
         is_absent = is_in_version & version.may_remove
-        missing = self._parts_missing(loads)
-        is_complete = not missing and self._may_remove(loads, rows)
         if is_complete:
             is_absent |= self._is_missed(loads, others, is_superseded, recurring)
-        chain = min((self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner), default=load.id)
-        ended = others.filter(is_superseded | is_absent)
-        absent = others.filter(is_absent & ~is_superseded)
-        step = Step(
-            loads, rows, compared, repeated, written, changed, ended, absent, chain=chain, parts_missing=missing
+        chains = [self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner]
+        return Step(
+            loads,
+            rows,
+            compared,
+            repeated,
+            written,
+            changed,
+            ended=others.filter(is_superseded | is_absent),
+            absent=others.filter(is_absent & ~is_superseded),
+            is_version=version.is_proved,
+            is_complete=is_complete and not version.is_proved,
+            doubt=version.doubt,
+            chain=min(chains, default=load.id),
+            parts_missing=parts_missing,
         )
-        return replace(
-            step, is_version=version.is_proved, is_complete=is_complete and not version.is_proved, doubt=version.doubt
-        )
+
+    def _repeats(
+        self, loads: Sequence[Load], rows: pl.DataFrame, compared: pl.DataFrame, is_version: bool
+    ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+        """The stored rows that it repeats, the rest of its own, and the rest of the stored ones."""
+        comparer, load = self.comparer, loads[-1]
+        kept = rows.filter(~comparer.is_deletion()) if self.policy.delete_when else rows
+        same = paired(kept, compared, comparer.content(loads))
+        has_only_repeats = same.height == rows.height and not self._is_alike_by_chance(load, rows, compared)
+        if not self._counts_repeats(load, has_only_repeats, is_version):
+            same = same.clear()
+        repeaters = kept[same["new"]].select(pl.col(AT_LINE).alias(OWN_LINE), pl.col(OWNER).alias(REPEATER))
+        repeated = compared[same["old"]].hstack(repeaters)
+        return repeated, kept.filter(~is_at(kept, same["new"])), compared.filter(~is_at(compared, same["old"]))
+
+    def _changes(
+        self,
+        loads: Sequence[Load],
+        rows: pl.DataFrame,
+        written: pl.DataFrame,
+        others: pl.DataFrame,
+        is_in_version: pl.Series,
+    ) -> tuple[pl.DataFrame, pl.Series]:
+        """The written rows that take a stored row's place, and for each of the others whether it gives way."""
+        comparer, load, appends = self.comparer, loads[-1], self.policy.mode == "append"
+        replaces_any = not self._adds_up(load) and (not appends or load.facts.came_as_a_duplicate)
+        may_change = is_in_version | replaces_any
+        if not may_change.any():
+            return written.clear(), may_change
+        key = comparer.key_for(load, rows) if appends else comparer.key
+        identity = comparer.identity([*loads, *self._owners(others)], key)
+        if key is None:
+            pairs = paired(written, others.filter(may_change), identity)
+            return written[pairs["new"]], is_at(others, may_change.arg_true().gather(pairs["old"]))
+        is_superseded = is_among(others, rows, identity) & may_change
+        return written.filter(is_among(written, others.filter(is_superseded), identity)), is_superseded
 
     def _take(self, step: Step) -> Step:
         ender = pl.lit(step.loads[-1].id, pl.Int64).alias(ENDED_BY)

@@ -5,31 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 
 from dropload.conclusions import Mode, Policy
 from dropload.errors import Held
-from dropload.loads import Load
-from dropload.questions import Answer, Question, failed_check, side_by_side
+from dropload.questions import failed_check, side_by_side
 from dropload.timeline import kinship, rekeying, words
+from dropload.timeline.answers import ask
 from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
 
-_ANSWERS: dict[Mode, str] = {
-    "append": "Each file's rows are facts of their own: keep them all",
-    "window": "Each file covers some days: the newer row counts, and rows that it takes back go",
-    "snapshot": "Each file is the whole table: the newest counts, and history keeps the rest",
-    "upsert": "A file has the new and the changed rows: the newest row of each key counts",
-}
-_DAYS_OF_DELAY = {"day": 4, "week": 11, "month": 35, "quarter": 96, "year": 370}  # between a row's date and its file's
 _A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
 _DAYS_OF_AN_OVERLAP = 3
+_FEWEST_OF_A_LIST = 3  # rows; one name on two days' lists of absentees proves nothing
 _MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
-
-
-def moving_dates(load: Load, others: Sequence[Load]) -> list[str]:
-    """The columns that may be the rows' own date, the likeliest first."""
-    moving = [name for name in load.facts.spans if _is_near_its_date(load, name) or _moves_on(name, [load, *others])]
-    return sorted(moving, key=lambda name: not _is_near_its_date(load, name))
 
 
 def detect(evidence: Evidence, date_columns: Sequence[str], must_ask: bool) -> Policy:
@@ -45,7 +33,7 @@ def detect(evidence: Evidence, date_columns: Sequence[str], must_ask: bool) -> P
     else:
         found = _of_a_list(evidence.dated_by(None))
     if found.mode != "append" and must_ask:
-        raise _ask(f"It looks like a {found.mode}: {found.why}.", evidence, found.mode, "append")
+        raise ask(f"It looks like a {found.mode}: {found.why}.", evidence, found.mode, "append")
     return found
 
 
@@ -58,7 +46,7 @@ def check_window(evidence: Evidence) -> None:
 
 
 def ask_about_open_items(evidence: Evidence) -> Held:
-    return _ask(
+    return ask(
         "Rows leave from all its days, and old ones are few, as with open items.", evidence, "snapshot", "window"
     )
 
@@ -72,10 +60,10 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     if not is_as_of:
         _ask_about_reversals(shared)
         _ask_about_changes(evidence)
-    if restated := rekeying.restating_column(shared):
+    if not is_as_of and (restated := rekeying.restating_column(shared)):
         cause = f"Rows recur on the days that two files share, all with another {restated}, and they have no key."
         rest = [name for name in shared.sample.columns if name not in (restated, policy.date_column)]
-        raise _ask(cause, shared.under(replace(policy, key=tuple(rest))), "window", "append", with_key=True)
+        raise ask(cause, shared.under(replace(policy, key=tuple(rest))), "window", "append", with_key=True)
     if (key := rekeying.key_of_restated_rows(shared)) is not None:
         evidence = evidence.under(replace(policy, key=key))
         shared = evidence.on_shared_days
@@ -83,7 +71,7 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
         return policy
     if is_as_of and evidence.neighbour.has_aged_out_rows:
         cause = "Its title states a date, and its rows are those of a statement that rolls on."
-        raise _ask(cause, shared, "window", "append")
+        raise ask(cause, shared, "window", "append")
     if is_as_of:
         return _as_of(policy)
     if evidence.neighbour.loses_old_rows or words.say_open_items(kinship.words_of(evidence.load)):
@@ -105,13 +93,13 @@ def _ask_if_it_has_shrunk(near: Evidence) -> None:
     has_a_new_date = all(not kinship.have_one_date(near.load, owner) for owner in near.owners)
     is_later = all(owner.order < near.load.order for owner in near.owners)
     if has_a_new_date and is_later and near.absent_in_its_span and near.new.height > MOST * near.their_rows:
-        raise _ask("It has the rows of the delivery before it, less a few.", near, "snapshot", "window", "append")
+        raise ask("It has the rows of the delivery before it, less a few.", near, "snapshot", "window", "append")
 
 
 def _ask_about_reversals(shared: Evidence) -> None:
     if shared.old.height and shared.has_reversals:
         cause = "Keys recur on their day with the opposite sign: a reversal beside the first row, or a correction."
-        raise _ask(cause, shared, "append", "window")
+        raise ask(cause, shared, "append", "window")
 
 
 def _check_has_its_days_again(shared: Evidence) -> None:
@@ -134,7 +122,7 @@ def _overlaps(shared: Evidence) -> bool:
         is_repeated_whole = shared.shared_days > 1 and shared.equal.height > NEARLY_ALL * shared.old.height
         if shared.has_a_run and shared.has_many_twins and not is_repeated_whole:
             cause = "Rows recur on a day that two files share, but many of a file's rows are alike anyway."
-            raise _ask(cause, shared, "append", "window", is_a_toss_up=True)
+            raise ask(cause, shared, "append", "window", is_a_toss_up=True)
         return shared.has_a_run
     if not shared.identities_again:
         return False
@@ -142,7 +130,7 @@ def _overlaps(shared: Evidence) -> bool:
     is_mostly_changed = shared.equal.height < MOST * shared.identities_again
     if is_mostly_changed and not (shared.spans_other_days and (has_most_again or shared.has_a_key_of_its_own)):
         cause = "Keys recur on the same day with other figures, which may replace the earlier ones or add to them."
-        raise _ask(cause, shared, "window", "append", is_a_toss_up=True)
+        raise ask(cause, shared, "window", "append", is_a_toss_up=True)
     return True
 
 
@@ -155,7 +143,7 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
     if near.keys.count < NEARLY_ALL * near.their_rows or near.has_aged_out_rows:
         if is_sparse and not near.has_only_repeats and evidence.load.label.title_date != "as_of":
             cause = "Its keys recur, and its few rows span years: a list, or a long statement."
-            raise _ask(cause, near, "snapshot", "window", is_a_toss_up=near.has_aged_out_rows)
+            raise ask(cause, near, "snapshot", "window", is_a_toss_up=near.has_aged_out_rows)
         return False
     if is_sparse and not evidence.is_in_order_of_days:
         return True
@@ -163,7 +151,7 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
     if is_undecided and evidence.load.label.title_date != "as_of" and not near.has_only_repeats:
         is_a_ledger = evidence.is_in_order_of_days and (evidence.has_busy_days or not evidence.spans_years)
         modes: list[Mode] = ["window", "snapshot"] if is_a_ledger else ["snapshot", "window"]
-        raise _ask("Nearly all its keys recur, and its rows have dates that move on.", near, *modes, "append")
+        raise ask("Nearly all its keys recur, and its rows have dates that move on.", near, *modes, "append")
     return False
 
 
@@ -182,24 +170,24 @@ def _of_a_list(evidence: Evidence) -> Policy:
         return policy
     if near.slides:
         cause = "Its rows roll on: the oldest go and new ones come, although they have no date that dropload knows."
-        raise _ask(cause, near, "window", "snapshot", "append", with_key=True)
+        raise ask(cause, near, "window", "snapshot", "append", with_key=True)
     fewer, more = sorted((near.new.height, near.rows_of_a_part))
     are_likely_facts = evidence.has_keys_twice or (bool(near.roles.figures) and _is_of_a_period(near))
     if keys.count >= NEARLY_ALL * fewer and keys.count > MOST * more:
-        if are_likely_facts or _may_be_new_facts(near):
+        if are_likely_facts or fewer < _FEWEST_OF_A_LIST or _may_be_new_facts(near):
             modes: list[Mode] = ["append", "snapshot"] if are_likely_facts else ["snapshot", "append"]
             cause = (
                 "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
             )
-            raise _ask(cause, near, *modes, "window", with_key=True)
+            raise ask(cause, near, *modes, "window", with_key=True)
         why = "nearly all its keys recur, and most rows are unchanged"
         return replace(policy, mode="snapshot", key=near.key, why=why)
     if near.has_a_key_of_its_own:
         modes = ["append", "upsert"] if are_likely_facts else ["upsert", "append"]
-        raise _ask("Some of its rows are those of another delivery.", near, *modes, "snapshot")
+        raise ask("Some of its rows are those of another delivery.", near, *modes, "snapshot")
     if keys.unchanged > MOST * fewer and not near.has_many_twins:
         cause = "Many of its rows are those of another delivery, and they have no key and no date."
-        raise _ask(cause, near, "append", "snapshot", "window", is_a_toss_up=True)
+        raise ask(cause, near, "append", "snapshot", "window", is_a_toss_up=True)
     return policy
 
 
@@ -234,49 +222,14 @@ def _ask_about_changes(evidence: Evidence) -> None:
     keys = evidence.keys
     if keys.relabelled > keys.unchanged + keys.redated and keys.relabelled >= (1 - NEARLY_ALL) * keys.telling:
         cause = "Some keys recur with the same figures and another cell changed: an update, or a fact beside the first."
-        raise _ask(cause, evidence, "upsert", "append")
+        raise ask(cause, evidence, "upsert", "append")
     is_dated_by_its_change = words.says_last_changed(evidence.comparer.policy.date_column or "")
     has_changes = keys.telling > keys.unchanged
     if has_changes and (evidence.deletion_mark or (is_dated_by_its_change and evidence.has_own_dates)):
-        raise _ask(
+        raise ask(
             "Some keys recur, and a column says how or when their rows have changed.", evidence, "upsert", "append"
         )
 
 
 def _as_of(policy: Policy) -> Policy:
     return replace(policy, why="its titles state their dates, and _date tells their rows apart")
-
-
-def _ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
-    """`with_key`: a window needs to be told the key, as an upsert always does."""
-    answers = [_answer(mode, evidence, with_key) for mode in modes if mode != "upsert" or evidence.key]
-    question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
-    choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
-    return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
-
-
-def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:
-    settings: dict[str, object] = {"mode": mode}
-    if evidence.key and (mode == "upsert" or (mode == "window" and with_key)):
-        settings["key"] = list(evidence.key)
-    if mode == "upsert" and (mark := evidence.deletion_mark):
-        settings["delete_when"] = mark
-    return Answer(_ANSWERS[mode], settings)
-
-
-def _is_near_its_date(load: Load, column: str) -> bool:
-    if not load.dated:
-        return False
-    delay = timedelta(_DAYS_OF_DELAY[load.label.grain])
-    return load.dated - delay <= load.facts.spans[column][1] <= load.dated + delay
-
-
-def _moves_on(column: str, loads: Sequence[Load]) -> bool:
-    spans = [span for load in kinship.in_order(loads) if (span := _span(load, column))]
-    return len(spans) > 1 and spans[-1] != spans[0] and spans[-1][1] >= spans[0][1]
-
-
-def _span(load: Load, column: str) -> tuple[date, date] | None:
-    if load.is_of_format_1 and load.earliest:
-        return load.earliest, load.earliest
-    return load.facts.spans.get(column)

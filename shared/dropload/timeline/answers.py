@@ -1,0 +1,32 @@
+"""The question about a feed's mode, with an answer for each mode that its rows allow."""
+
+from __future__ import annotations
+
+from dropload.conclusions import Mode
+from dropload.errors import Held
+from dropload.questions import Answer, Question, side_by_side
+from dropload.timeline.evidence import Evidence
+
+_ANSWERS: dict[Mode, str] = {
+    "append": "Each file's rows are facts of their own: keep them all",
+    "window": "Each file covers some days: the newer row counts, and rows that it takes back go",
+    "snapshot": "Each file is the whole table: the newest counts, and history keeps the rest",
+    "upsert": "A file has the new and the changed rows: the newest row of each key counts",
+}
+
+
+def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
+    """The first mode is recommended. `with_key`: a window needs to be told the key, as an upsert always does."""
+    answers = [_answer(mode, evidence, with_key) for mode in modes if mode != "upsert" or evidence.key]
+    question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
+    choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
+    return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
+
+
+def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:
+    settings: dict[str, object] = {"mode": mode}
+    if evidence.key and (mode == "upsert" or (mode == "window" and with_key)):
+        settings["key"] = list(evidence.key)
+    if mode == "upsert" and (mark := evidence.deletion_mark):
+        settings["delete_when"] = mark
+    return Answer(_ANSWERS[mode], settings)
