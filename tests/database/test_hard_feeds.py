@@ -180,3 +180,43 @@ def test_a_late_file_brings_no_voided_row_back(site, order):
     for first in order:
         send(site, first + 7, [row for row in book[first : first + 8] if first < 3 or row is not book[8]])
     assert site.rows("acme", COLUMNS) == [*book[:8], *book[9:11]]
+
+
+def test_a_date_that_gains_a_time_is_the_same_rows(site):
+    for first, time in ((0, ""), (2, ""), (4, " 14:05")):
+        send(site, first + 5, [(row[0] + time, *row[1:]) for row in bookings(range(first, first + 6))])
+    assert site.values("acme", "ref") == [row[1] for row in bookings(range(10))]
+
+
+def test_an_instant_is_the_same_under_any_offset(site):
+    for first, time in ((0, "T10:05:00+00:00"), (2, "T10:05:00+00:00"), (4, "T11:05:00+01:00")):
+        rows = [(row[0] + time, *row[2:]) for row in bookings(range(first, first + 6))]
+        outcome = send(site, first + 5, rows, "at,payee,amount")
+    assert (outcome.rows_new, len(site.values("acme", "amount"))) == (8, 40)
+
+
+def test_later_files_wait_behind_one_that_restates_its_days(site):
+    def window(first, spelt):
+        rows = [(row[0], spelt.format(row[2]), row[3]) for row in bookings(range(first, first + 4), 6)]
+        return send(site, first + 3, rows, "day,payee,amount")
+
+    outcomes = [window(first, "{}" if first < 2 else "The {}") for first in range(6)]
+    assert [outcome.status for outcome in outcomes] == ["loaded"] * 2 + ["held"] * 4
+    site.cli("settle", "--load", outcomes[2].load_id, "--answer", 2)
+    assert site.rows("acme", "day amount") == sorted((row[0], row[3]) for row in bookings(range(9), 6))
+
+
+def test_a_months_actuals_take_the_place_of_its_forecast(site):
+    for month in (1, 2):
+        types = ["Ist" if n < month else "FC" for n in range(3)]
+        header = ",".join(f"{kind} {name} 2027" for kind, name in zip(types, ("Jan", "Feb", "Mrz"), strict=True))
+        rows = [(f"K{400 + n}", 10 + n, 20 * month + n, 50 + n) for n in range(4)]
+        site.drop(f"acme/forecast_2027_0{month}.csv", csv(rows, f"konto,{header}"))
+    assert site.rows("acme", "month type") == [(1, "Ist")] * 4 + [(2, "Ist")] * 4 + [(3, "FC")] * 4
+
+
+def test_totals_from_the_first_of_the_month_replace_those_of_fewer_days(site):
+    for first, last, units in (("01.03", "30.03", 30), ("01.03", "31.03", 31), ("01.04", "01.04", 1)):
+        title = f"Zeitraum: {first}.2027 bis {last}.2027\n\n"
+        site.drop(f"acme/sales_{8800 + units}.csv", csv([(f"K{n}", units * n) for n in (1, 2, 3)], "sku,units", title))
+    assert site.values("acme", "units") == [1, 2, 3, 31, 62, 93]

@@ -91,3 +91,44 @@ def test_from_path_and_from_title_fill_columns(site):
     )
     site.drop(f"acme/t7_{day(0)}.csv", "Counted by Night\n\n" + sales())
     assert set(site.rows("acme", "till clerk")) == {(7, "Night")}
+
+
+def test_a_name_may_tell_two_things(site):
+    names = [f"{town}_{channel}" for town in STORES for channel in ("shop", "web")]
+    for number in (0, 1):
+        for name in names:
+            site.drop(f"acme/list_{name}_{day(number)}.csv", listed(people(range(20 + number), name)))
+    assert site.rows("acme", "source town") == [(name, name) for name in names for _ in range(21)]
+
+
+def test_a_store_in_a_title_needs_no_colon(site):
+    for number, store in enumerate(["Bonn", "Ulm"]):
+        site.drop(f"acme/sales_{day(0)}_{number}f3a91c2b.csv", f"Tagesumsatz Filiale {store}\n\n{sales(number)}")
+    assert site.values("acme", "filiale") == ["Bonn"] * 12 + ["Ulm"] * 12
+
+
+@pytest.mark.parametrize("names", [("", "_york"), ("_york", "")])
+def test_a_further_word_that_lands_with_the_plain_name_each_day_is_asked_about(site, names):
+    for number in (0, 1):
+        outcomes = [site.drop(f"acme/sales{name}_{day(number)}.csv", sales(number + len(name))) for name in names]
+    assert outcomes[1].setting == "partition_by"
+    site.cli("settle", "--answer", 1)
+    assert site.values("acme", "source") == [None] * 24 + ["york"] * 24
+
+
+@pytest.mark.parametrize("name", ["{}von{}", "part_{}_of_{}"])
+def test_parts_that_say_how_many_they_are(site, name):
+    for number, total in enumerate((3, 3, 2)):
+        rows = people(range(number, 10 * total + 8))
+        for part in range(total):
+            share = rows[13 * part : 13 * part + 13]
+            site.drop(f"acme/list_{day(number)}_{name.format(part + 1, total)}.csv", listed(share))
+    site.cli("settle", "--answer", 2)  # so many have left that it asks
+    assert site.rows("acme", "customer name town") == rows
+
+
+def test_rows_may_slide_between_parts_that_are_overwritten(site):
+    for rows in (people(range(40)), people(range(2, 42))):
+        for part in (0, 1):
+            site.drop(f"acme/list_part{part + 1}.csv", listed(rows[20 * part : 20 * part + 20]))
+    assert site.rows("acme", "customer name town") == rows

@@ -20,6 +20,7 @@ _MOST_ITEMS, _LONGEST_TEXT = 16, 100  # the ledger stores a label with each load
 class Label:
     dated: date | None = None  # the day that the title states, else the path's; of a period, its first day
     grain: Grain = "day"
+    since: date | None = None  # the first day of a range that the title states
     title_date: Meaning | None = None  # what the title's word makes of its date
     clock: str = ""  # a time of day in the name, as HHMMSS
     version: int = 0  # 2 for `v2`, 1 for `(1)` or `restated`
@@ -38,6 +39,7 @@ def label_of(path: str, member: str | None = None, titles: Sequence[str] = (), d
     return Label(
         dated=period.first_day if period else None,
         grain=period.grain if period else "day",
+        since=stated.since.first_day if stated and stated.since else None,
         title_date=meaning,
         clock=own.clock or outer.clock,
         version=max(own.version, outer.version),

@@ -29,6 +29,7 @@ class Stated:
     period: Period | None  # None where its day and month cannot be told apart
     mention: Mention
     ends_a_range: bool
+    since: Period | None  # where that starts
 
 
 def stated_date(titles: Sequence[str], order: str | None) -> Stated | None:
@@ -71,7 +72,9 @@ def _statements(text: str, order: str | None) -> Iterator[Stated]:
         meaning = "period" if ends_a_range else _meaning(before.rpartition("\n")[2], mention, after.partition("\n")[0])
         if meaning and not starts_a_range:
             has_dots = "." in text[mention.start : mention.end]
-            yield Stated(meaning, mention.period(order or ("dmy" if has_dots else None)), mention, ends_a_range)
+            own_order = order or ("dmy" if has_dots else None)
+            since = earlier.period(own_order) if earlier and ends_a_range else None
+            yield Stated(meaning, mention.period(own_order), mention, ends_a_range, since)
 
 
 def _joins_a_range(between: str) -> bool:
@@ -105,6 +108,8 @@ def _pairs(cells: Sequence[str]) -> Iterator[tuple[str, str]]:
     for cell, following in zip(cells, [*cells[1:], ""], strict=True):
         if found := _PAIR.fullmatch(cell):
             yield found["key"], found["value"].strip(_EDGES) or ("" if following.endswith(":") else following)
+        elif len(cells) == 1 and (found := words.ends_with_a_unit(cell)) and not found[2].islower():
+            yield found[1], found[2]
     is_bare_pair = len(cells) == 2 and cells[0][:1].isalpha() and not any(map(_PAIR.fullmatch, cells))
     if is_bare_pair:
         yield cells[0], cells[1]

@@ -31,7 +31,7 @@ _PRINTED = _any(
     "print*, generat*, run, rundate, export*, extract*, created, creation, produced, prepared, download*, issued",
     "sent, timestamp, erstell*, gedruckt, druck*, ausgedruckt, ausdruck*, erzeugt, generiert, abgerufen, abruf*",
     "edite*, edition, imprim*, impression, genere*, cree*, extrait le, emis*, tirage",
-    "impres*, generad*, generacion, cread*, creacion, emitid*, descargad*, extraid*",
+    "impres*, generad*, generacion, cread*, creacion, emitid*, descargad*, extraid*, listado",
     "stampa*, creat[oa], creazione, estra*, elabora*, gerad*, geracao, criad*, criacao",
     "afgedrukt, afdruk*, geprint, aangemaakt, aanmaak*, gegenereerd, geexporteerd",
     "utskri*, skapad, udskr*, oprettet, opprettet, wydruk*, wygenerowan*, utworz*, sporzadz*, tulostettu, luotu",
@@ -48,10 +48,12 @@ _NUMBERED = _any(
     "copyright, no, nr, number, id, code, ref, page, box, store, shop, branch, account, cent(?:re|er), company",
     "filiale, konto, kostenstelle, werk, mandant, magasin, compte, tienda, cuenta, negozio, conto, loja, conta",
 )
+_UNIT = _any("store, shop, branch, depot, filiale, werk, lager, magasin, agence, tienda, sucursal, negozio, winkel")
 
 ends_with_as_of = re.compile(rf"{_AS_OF}(?: {_DATE})*$").search
-ends_with_on = re.compile(rf"{_any('au, al, per, zum, pr, at')}$").search  # "Stock au", but also "Printed at"
+ends_with_on = re.compile(rf"{_any('au, al, a, per, zum, pr, at')}$").search  # "Stock au", but also "Printed at"
 ends_with_a_numbered_thing = re.compile(rf"{_NUMBERED}$").search
+ends_with_a_unit = re.compile(rf"(?i)({_UNIT}) ([^\s:=]+)$").search  # "Takings store Leeds"
 says_printed = re.compile(_PRINTED).search
 says_period = re.compile(_PERIOD).search
 joins_a_range = re.compile(rf"(?:(?:{_DATE} )?{_TO}(?: {_DATE})*)?").fullmatch

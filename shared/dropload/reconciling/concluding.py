@@ -12,7 +12,7 @@ from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
-from dropload.questions import GIVE_UP, Answer, Question
+from dropload.questions import GIVE_UP, Answer, Question, toss_up
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
@@ -25,6 +25,7 @@ from dropload.timeline.rows import OWNER, PLACES
 
 _NEAREST = 60  # loads on either side, by whose names a partition shows
 _MOST_EXAMINED = 12  # of an archive's members; those after them only take their place in the timeline
+_WAITING = toss_up("Files wait for the answer about an earlier one.", Answer("Read them again"))
 
 
 class Concluding:
@@ -131,12 +132,15 @@ class Concluding:
             named = [self.arrivals[-1].names.get(name.casefold(), name) for name in names]
             others = [*self._near, *self._waiting, *self._loads]
             self.policy = partitions.pinned(named, load, others, self.policy, load.facts.columns)
+            self.policy = partitions.with_further_words(self.policy, load, others)
             return
         for load in examined:
             if load.member and load.facts.replaces_its_path:
                 continue  # together its members replace all the earlier ones
             self.policy = partitions.with_mixed_columns(self.policy, load)
             others = [*self._near, *self._waiting, *(other for other in self._loads if other.id != load.id)]
+            self.policy = partitions.with_further_words(self.policy, load, others)
+            partitions.check_suffix_is_no_store(load, others, self.policy)
             if found := partitions.suspects(load, others, self.policy, columns):
                 self.policy = partitions.concluded(self.policy, found, self._evidence_across(load, found))
 
@@ -178,11 +182,15 @@ class Concluding:
         waits_for = [] if is_mode_pinned(self._settings) else ["mode"]
         if not self._settings.map_by and any(load.drift for load in self._loads):
             waits_for.append("map_by")
+        if self.policy.mode == "window" and self.policy.key is None:
+            waits_for.append("key")  # or the overlap would fade until a file gets through
         mine = min(map(_landed_for, self._loads))
         for other in kinship.in_order(self._waiting):
             if other.setting in waits_for and _landed_for(other) < mine:
                 message = f"It waits for the answer about {other.delivery.path!r}. `dropload settle` asks."
-                raise Held(message, other.setting, other.facts.question)
+                question = other.facts.question
+                is_its_own = question is not None and question.is_about_one_file
+                raise Held(message, other.setting, _WAITING if is_its_own else question)
 
     def _conclude_mode(self, own: Gathered) -> None:
         feed, settings, loads = self._feed, self._settings, self._loads
@@ -227,6 +235,8 @@ class Concluding:
     def _among_peers(self, evidence: Evidence) -> Evidence:
         """Without other partitions, and without its own other versions, of which the timeline takes care."""
         load, known = evidence.load, self.policy
+        overwrites = any(kinship.is_same_file(load, other) for other in evidence.owners)
+        is_a_new_part = overwrites and not load.dated and not evidence.has_own_dates
 
         def is_a_peer(other: Load) -> bool:
             later, earlier = (load, other) if other.order < load.order else (other, load)
@@ -234,7 +244,8 @@ class Concluding:
             is_a_version = is_overwritten or kinship.is_same_period(later, earlier, known)
             is_another_period = bool(load.periods and other.periods) and set(load.periods).isdisjoint(other.periods)
             is_its_own = other.feed == load.feed and other.partition == load.partition
-            return is_its_own and not is_a_version and not is_another_period
+            is_a_sibling = is_a_new_part and kinship.differ_in_a_number(load, other)  # rows slide between such
+            return is_its_own and not (is_a_version or is_another_period or is_a_sibling)
 
         strangers = [owner.id for owner in evidence.owners if not is_a_peer(owner)]
         peers = evidence.within(evidence.old.filter(~pl.col(OWNER).is_in(strangers)))

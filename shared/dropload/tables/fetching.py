@@ -67,9 +67,7 @@ def fetch(
 def has_rows_like(session: Session, table: StoredTable, types: Mapping[str, ColumnType], wanted: Wanted) -> bool:
     """Whether any row has one of the wanted keys."""
     keys = {name: types[name] for name in wanted.with_keys.columns} if wanted.with_keys is not None else {}
-    return bool(
-        sum(frame.height for frame in _with_keys(session, table, table.sql(), keys, wanted, sa.false(), most=1))
-    )
+    return bool(sum(frame.height for frame in _with_keys(session, table, table.sql(), keys, wanted, [], most=1)))
 
 
 def _frames(
@@ -82,7 +80,7 @@ def _frames(
         is_a_look_around = not table.has(LOAD_ID) and not wanted.everything and not wanted.on_days
         yield from _read(session, query.limit(_MOST_ORPHANS) if is_a_look_around else query, types)
     if not wanted.everything:
-        yield from _with_keys(session, table, rows, types, wanted, sa.or_(sa.false(), *tests))
+        yield from _with_keys(session, table, rows, types, wanted, tests)
     aside = History(session, table).aside
     if wanted.ended_by and aside.has(LOAD_ID):
         rows = aside.sql()
@@ -112,7 +110,7 @@ def _with_keys(
     rows: sa.Table,
     types: Mapping[str, ColumnType],
     wanted: Wanted,
-    is_fetched: Condition,
+    fetched: Sequence[Condition],
     most: int | None = None,
 ) -> Iterator[pl.DataFrame]:
     keys, owners = wanted.with_keys, wanted.with_keys_of
@@ -122,14 +120,16 @@ def _with_keys(
         stage.fill([keys], types)
         staged = sa.select(stage.rows).distinct().subquery()
         query = _select(table, rows, types).select_from(staged.join(rows, stage.matches(staged, rows, keys.columns)))
-        is_new = sa.case((is_fetched, as_literals([0])[0]), else_=as_literals([1])[0]) == as_literals([1])[0]
-        query = query.where(is_new, sa.true() if owners is None else _is_of(table, rows, owners))
+        if fetched:  # NOT would drop a row for which a test gives null
+            no, yes = as_literals([0, 1])
+            query = query.where(sa.case((sa.or_(*fetched), yes), else_=no) == no)
+        query = query.where(sa.true() if owners is None else _is_of(table, rows, owners))
         yield from _read(session, query.limit(most), types)
 
 
 def _is_of(table: StoredTable, rows: sa.Table, owners: Collection[int] | sa.Select[Any]) -> Condition:
     if not table.has(LOAD_ID):
-        return sa.true()
+        return sa.literal_column("1") == sa.literal_column("1")  # T-SQL has no TRUE for a CASE
     return table.column_of(rows, LOAD_ID).in_(owners if isinstance(owners, sa.Select) else as_literals(sorted(owners)))
 
 

@@ -13,6 +13,7 @@ _ANSWERS: dict[Mode, str] = {
     "snapshot": "Each file is the whole table: the newest counts, and history keeps the rest",
     "upsert": "A file has the new and the changed rows: the newest row of each key counts",
 }
+_UNDATED_WINDOW = "Files overlap: each row counts once, as last sent. With no date to go by, none is ever removed"
 
 
 def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
@@ -29,4 +30,5 @@ def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:
         settings["key"] = list(evidence.key)
     if mode == "upsert" and (mark := evidence.deletion_mark):
         settings["delete_when"] = mark
-    return Answer(_ANSWERS[mode], settings)
+    is_undated_window = mode == "window" and not evidence.has_own_dates
+    return Answer(_UNDATED_WINDOW if is_undated_window else _ANSWERS[mode], settings)

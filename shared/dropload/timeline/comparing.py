@@ -46,6 +46,16 @@ class Comparer:
             return self.rows.hashes(self.shared_columns(loads), any_case=True)
         return self.rows.hashes({*key, *self.within}, as_key=True)
 
+    def identity_for(self, places: pl.DataFrame, loads: Sequence[Load], key: Key) -> pl.Expr:
+        """An id that several days have only once needs no time of day, which a vendor may add or shift."""
+        dated = self.policy.date_column
+        if key and dated in self.within and self.rows.types[dated].kind != "date":
+            own = self.rows.hashes({*key, *self.within} - {dated}, as_key=True).alias("id")
+            day = self.rows.days(dated).alias("day")
+            if places.select(own).n_unique() == places.height and places.select(day).n_unique() > 1:
+                return pl.struct(own, day).hash()
+        return self.identity(loads, key)
+
     @property
     def within(self) -> list[str]:
         """The columns within whose values a key tells rows apart."""

@@ -129,15 +129,15 @@ class Evidence:
     def identities_again(self) -> int:
         if self.key is None:
             return self.telling.height
-        return int(is_among(self.old, self.new, self.comparer.identity([self.load], self.key)).sum())
+        return int(is_among(self.old, self.new, self.comparer.identity_for(self.new, [self.load], self.key)).sum())
 
     @property
     def shared_days(self) -> int:
         return self.old.select(self._day.n_unique()).item() if self.old.height else 0
 
     @property
-    def rows_on_their_days(self) -> int:
-        return int(is_among(self.new, self.old, self._day).sum())
+    def restates_its_days(self) -> bool:
+        return voids.is_restated(self.old.select(self._day).to_series(), self._days, self.equal.height)
 
     @property
     def spans_other_days(self) -> bool:

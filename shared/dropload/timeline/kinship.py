@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -10,6 +11,8 @@ from functools import lru_cache
 from dropload.conclusions import Policy
 from dropload.loads import Load, Rank
 from dropload.names import folder_words
+
+_PART_OF = re.compile(r"(?i)[0-9]_?(of|von|de|sur|di|van|z|av|af)_?(?P<total>[0-9]{1,3})(?![0-9])")
 
 
 def ranked(load: Load, others: Sequence[Load]) -> Load:
@@ -76,6 +79,8 @@ def is_same_period(later: Load, earlier: Load, policy: Policy) -> bool:
         return _carries_a_period_of(later, earlier)
     is_named_alike = is_same_file(later, earlier) or have_one_name(later, earlier)
     is_of_one_date = have_one_date(later, earlier) or (earlier.is_of_format_1 and is_same_file(later, earlier))
+    if _runs_on_from(later, earlier) and not span_of(later, policy):
+        return True
     if not is_of_one_date or not is_named_alike:
         return False
     if later.delivery.id == earlier.delivery.id and later.rank.version == earlier.rank.version:
@@ -94,9 +99,18 @@ def may_be_parts(one: Load, other: Load) -> bool:
         return False
     if one.delivery.id == other.delivery.id:
         return True
+    return one.dated is not None and have_one_date(one, other) and differ_in_a_number(one, other)
+
+
+def differ_in_a_number(one: Load, other: Load) -> bool:
     mine, theirs = _folded(words_of(one)), _folded(words_of(other))
-    is_of_one_time = one.dated is not None and have_one_date(one, other)
-    return is_of_one_time and mine != theirs and _unnumbered(mine) == _unnumbered(theirs)
+    return mine != theirs and _unnumbered(mine) == _unnumbered(theirs)
+
+
+def parts_named(load: Load) -> int | None:
+    """3 for `2of3`."""
+    found = _PART_OF.search("_".join(words_of(load)))
+    return int(found["total"]) if found else None
 
 
 def is_numbered(load: Load) -> bool:
@@ -146,6 +160,13 @@ def entangled(changed: Sequence[Load], others: Sequence[Load], policy: Policy) -
         played += found
         unchecked += found
     return played
+
+
+def _runs_on_from(later: Load, earlier: Load) -> bool:
+    """Totals from 1 to 29 March include those from 1 to 28 March."""
+    is_from_one_day = later.label.since is not None and later.label.since == earlier.label.since
+    is_named_alike = have_one_name(later, earlier) or differ_in_a_number(later, earlier)
+    return is_from_one_day and is_named_alike and (later.dated or date.min) > (earlier.dated or date.max)
 
 
 def _carries_a_period_of(later: Load, earlier: Load) -> bool:

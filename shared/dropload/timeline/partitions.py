@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import groupby
 from typing import Literal
@@ -32,7 +33,11 @@ _NAMES_A_UNIT = re.compile(
     "|depot|warehouse|lager|entity|company|mandant|merchant|terminal|region|channel|kanal|portfolio|card"
 )
 _NAMES_A_RUN = re.compile("batch|run|version|job|load|export|seq|rev|attempt|part|lauf")
+_AROUND_A_PARTS_NUMBER = re.compile(
+    r"(?i)^(partie|parte|part|pt|teil|deel|del|osa|cz|chunk|split|file|page|seite|p)|(?<=[0-9])[a-z]{1,3}[0-9]+$"
+)
 _FEWEST_ROWS = 5  # for one value in all of them to mean something
+_SOON = timedelta(hours=12)
 _DATES_OF_A_SERIAL, _LOADS_OF_A_SERIAL = 3, 6  # with no value twice
 
 
@@ -93,7 +98,7 @@ class Suspect:
     @property
     def numbers_parts(self) -> bool:
         """The values count from 0 or 1."""
-        numbers = [re.sub(r"(?i)^(part|teil|chunk|p)", "", value) for value in self.values.values() if value]
+        numbers = [_AROUND_A_PARTS_NUMBER.sub("", value) for value in self.values.values() if value]
         is_numbered = self.partition.tag.startswith((tags.NUMBER, tags.WORDS)) and all(map(str.isdecimal, numbers))
         return is_numbered and max(map(int, numbers)) <= len(set(numbers)) + 1
 
@@ -183,7 +188,7 @@ def pinned(
             partitions.append(Partition(tags.STATED + name, name, is_proved=True))
         elif name in columns:
             group_columns.append(name)
-        elif name in known and known[name].is_proved:
+        elif name in known and known[name].is_proved and known[name].tag != tags.WORDS:
             partitions.append(known[name])
         elif name == tags.SOURCE:
             common = tags.common_words([load, *others])
@@ -205,6 +210,39 @@ def with_mixed_columns(policy: Policy, load: Load) -> Policy:
         partitions=tuple(partition for partition in policy.partitions if partition not in mixed),
         group_columns=(*policy.group_columns, *(partition.column for partition in mixed)),
     )
+
+
+def with_further_words(policy: Policy, load: Load, others: Sequence[Load]) -> Policy:
+    """`lyon_web` and `lyon_shop` have a word in common only until `nice_web` comes beside them."""
+    loads, partitions = [load, *others], []
+    for partition in policy.partitions:
+        common = set(partition.common_words)
+        having = [one for one in loads if common <= {word.casefold() for word in kinship.words_of(one)}]
+        last = max(map(_when, having), default=date.min)
+        beside = [one for one in loads if one not in having and _when(one) <= last]  # a new name would come after
+        still = tuple(word for word in tags.common_words([*having, *beside]) if word in common) if beside else None
+        partitions.append(partition if still is None else replace(partition, common_words=still))
+    return replace(policy, partitions=tuple(partitions))
+
+
+def check_suffix_is_no_store(load: Load, others: Sequence[Load], policy: Policy) -> None:
+    """A further word marks a later version. It may not, if it lands with the plain name day after day."""
+
+    loads = [load, *others]
+
+    def plain_twin(one: Load) -> Load | None:
+        shorter = (other for other in loads if len(kinship.words_of(other)) < len(kinship.words_of(one)))
+        twins = (other for other in shorter if kinship.have_one_date(one, other) and kinship.have_one_name(one, other))
+        return next((other for other in twins if abs(other.delivery.modified - one.delivery.modified) < _SOON), None)
+
+    for longer in (one for one in loads if load.dated and one.dated == load.dated and not one.label.version):
+        twin = plain_twin(longer)
+        if twin is None or load.id not in (longer.id, twin.id):
+            continue
+        namesakes = [other for other in others if kinship.words_of(other) == kinship.words_of(longer)]
+        if any(other.dated != load.dated and plain_twin(other) for other in namesakes):
+            values = {one.id: "_".join(one.label.words) for one in (longer, twin)}
+            raise _ask(Suspect(Partition(tags.WORDS, tags.SOURCE), longer, [twin], values, policy))
 
 
 def check_has_its_tags(load: Load, others: Sequence[Load], policy: Policy) -> None:
@@ -294,7 +332,7 @@ def _new_partition(tag: str, loads: Sequence[Load], taken: Collection[str]) -> P
     return Partition(tag, column, tags.common_words(loads) if tag == tags.WORDS else ())
 
 
-def _when(load: Load) -> object:
+def _when(load: Load) -> date:
     return load.dated or load.delivery.modified.date()
 
 

@@ -99,6 +99,8 @@ class Timeline:
         first = loads[0]
         if self.policy.mode not in ("window", "snapshot") or first.member or not first.dated:
             return 0
+        if total := kinship.parts_named(first):
+            return max(0, total - len(loads))
         peers = [load for load in self.loads.values() if load.partition == first.partition]
         earlier = [load for load in peers if load.order < first.order and load.dated != first.dated]
         if not earlier or not any(map(kinship.is_numbered, loads)):
@@ -110,7 +112,8 @@ class Timeline:
         """Its rows repeat stored ones, change them or are new. Then some of the rest are missed."""
         load = loads[-1]
         version = replaced_rows(load, rows, self.live, self.loads, self.comparer)
-        compared = self._to_compare(loads, rows, version.rows)
+        is_only_a_version = version.is_proved and self.policy.mode == "append"  # other files' rows are their own
+        compared = version.rows if is_only_a_version else self._to_compare(loads, rows, version.rows)
         repeated, written, others = self._repeats(loads, rows, compared, version.is_proved)
         is_in_version = is_among(others, version.rows, _place()) & version.is_proved
         changed, is_superseded = self._changes(loads, rows, written, others, is_in_version)
@@ -120,7 +123,7 @@ class Timeline:
         is_complete = not parts_missing and self._may_remove(loads, rows)
         is_absent = is_in_version & version.may_remove
         if is_complete:
-            is_absent |= self._is_missed(loads, others, is_superseded, recurring)
+            is_absent |= self._is_missed(loads, rows, others, is_superseded, recurring)
         chains = [self.chains.get(owner, owner) for owner in recurring[OWNER].unique() if owner]
         return Step(
             loads,
@@ -167,7 +170,7 @@ class Timeline:
         if not may_change.any():
             return written.clear(), may_change
         key = comparer.key_for(load, rows) if appends else comparer.key
-        identity = comparer.identity([*loads, *self._owners(others)], key)
+        identity = comparer.identity_for(rows, [*loads, *self._owners(others)], key)
         if key is None:
             pairs = paired(written, others.filter(may_change), identity)
             return written[pairs["new"]], is_at(others, may_change.arg_true().gather(pairs["old"]))
@@ -227,7 +230,12 @@ class Timeline:
         return self.policy.mode == "window" and is_sound and not self._adds_up(loads[-1])
 
     def _is_missed(
-        self, loads: Sequence[Load], others: pl.DataFrame, is_superseded: pl.Series, recurring: pl.DataFrame
+        self,
+        loads: Sequence[Load],
+        rows: pl.DataFrame,
+        others: pl.DataFrame,
+        is_superseded: pl.Series,
+        recurring: pl.DataFrame,
     ) -> pl.Series:
         """For each of the other stored rows, whether the delivery is complete where that row would be."""
         policy = self.policy
@@ -235,10 +243,14 @@ class Timeline:
         if policy.mode != "window" or not spans or is_superseded.all():
             return pl.repeat(policy.mode == "snapshot", others.height, eager=True)
         first, last = min(span[0] for span in spans), max(span[1] for span in spans)
+        day = self.comparer.rows.days(policy.date_column or "").alias(voids.DAY)
+        if policy.key is None and loads[-1].facts.is_accepted:
+            stored_days = pl.concat([others, recurring]).select(day).to_series()
+            if voids.is_restated(stored_days, rows.select(day).to_series(), recurring.height):
+                return ~is_superseded
         chains = {self.chains.get(owner, owner) for owner in recurring[OWNER].unique()}
         sharing = [owner for owner in {*others[OWNER].unique()} if self.chains.get(owner, owner) in chains]
         is_candidate = others[OWNER].is_in(sharing) & ~is_superseded
-        day = self.comparer.rows.days(policy.date_column or "").alias(voids.DAY)
         stored = pl.concat(
             [
                 others.filter(is_candidate).select(day, pl.lit(False).alias(voids.RECURS)),

@@ -9,13 +9,12 @@ from datetime import timedelta
 
 from dropload.conclusions import Mode, Policy
 from dropload.errors import Held
-from dropload.questions import failed_check, side_by_side
+from dropload.questions import GIVE_UP, Answer, Question
 from dropload.timeline import kinship, rekeying, words
 from dropload.timeline.answers import ask
 from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
 
 _A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
-_DAYS_OF_AN_OVERLAP = 3
 _FEWEST_OF_A_LIST = 3  # rows; one name on two days' lists of absentees proves nothing
 _MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
 
@@ -104,15 +103,14 @@ def _ask_about_reversals(shared: Evidence) -> None:
 
 def _check_has_its_days_again(shared: Evidence) -> None:
     """With no key, rows that are written in a new way would all load a second time."""
-    if shared.key is not None or shared.load.facts.is_accepted or shared.shared_days < _DAYS_OF_AN_OVERLAP:
-        return
-    others = shared.old.height - shared.equal.height
-    if others > MOST * shared.old.height and shared.rows_on_their_days - shared.equal.height > NEARLY_ALL * others:
+    if shared.key is None and shared.restates_its_days and not shared.load.facts.is_accepted:
+        others = shared.old.height - shared.equal.height
+        replaces = Answer("It restates those days: replace their rows", for_file="accept")
         raise Held(
             f"It has {shared.shared_days} days that are loaded, but {others:,} of their {shared.old.height:,} rows "
-            "differ, and the rows have no key. It would double them. If they are the same rows, set key.",
+            "differ, and the rows have no key. It would double them.",
             "key",
-            failed_check("A file has loaded days again, with other rows.", *side_by_side(*shared.examples())),
+            Question("A file has loaded days again, with other rows.", (GIVE_UP, replaces)),
         )
 
 

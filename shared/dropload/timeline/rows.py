@@ -32,12 +32,7 @@ class Rows:
     def hashes(self, columns: Collection[str], as_key: bool = False, any_case: bool = False) -> pl.Expr:
         """For a frame of refs: a hash of each row's values. It is never stored, since polars' hashes change."""
         is_loose = any_case or (as_key and self._loose_keys)
-        cells = [
-            pl.col(name).str.to_lowercase().str.strip_chars_end(" ")
-            if is_loose and self.types[name].kind == "text"
-            else pl.col(name)
-            for name in sorted(columns)
-        ]
+        cells = [_loosely(name, self.types[name]) if is_loose else pl.col(name) for name in sorted(columns)]
         if not cells:
             return (pl.col(REF) * 0).cast(pl.UInt64)
         return self.each(("hash", is_loose, *sorted(columns)), pl.struct(cells).hash())
@@ -87,6 +82,13 @@ class Rows:
             else pl.repeat(None, frame.height, dtype=dtype, eager=True).alias(name)
             for name, dtype in wanted.items()
         )
+
+
+def _loosely(column: str, column_type: ColumnType) -> pl.Expr:
+    """Text in any letter case, and an instant with any offset."""
+    if column_type.kind == "timestamp_offset":
+        return pl.col(column).str.to_datetime("%Y-%m-%d %H:%M:%S%.f%:z", time_unit="us", strict=False)
+    return pl.col(column).str.to_lowercase().str.strip_chars_end(" ") if column_type.kind == "text" else pl.col(column)
 
 
 def day_of(column: str, column_type: ColumnType) -> pl.Expr:

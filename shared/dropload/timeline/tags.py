@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from dropload.conclusions import Partition
@@ -31,9 +32,7 @@ def values_of(partition: Partition, loads: Sequence[Load]) -> dict[int, str]:
     """By load. Empty where it has none."""
     tag = partition.tag
     if tag in (WORDS, WHOLE_NAME):
-        own = {load.id: _own_words(load, partition) for load in loads}
-        known = {_folded(words) for words in own.values()}
-        return {load.id: "_".join(_as_known(own[load.id], load, known, partition)) for load in loads}
+        return _names_of(partition, loads)
     if tag.startswith(NUMBER):
         place = int(tag.removeprefix(NUMBER))
         return {load.id: "".join(_numbers(load)[place : place + 1]) for load in loads}
@@ -49,6 +48,18 @@ def partitioned(loads: Sequence[Load], partitions: Sequence[Partition]) -> list[
 
 def has_a_column_already(partition: Partition) -> bool:
     return partition.tag.startswith((STATED, COLUMN))
+
+
+def _names_of(partition: Partition, loads: Sequence[Load]) -> dict[int, str]:
+    """Where a person has said that names tell, one that comes on several dates is a store's, however it starts."""
+    own = {load.id: _own_words(load, partition) for load in loads}
+    known = {_folded(words) for words in own.values()}
+    dates = Counter(words for words, _ in {(own[load.id], load.dated) for load in loads})
+    names = {}
+    for load in loads:
+        is_a_store = partition.tag == WHOLE_NAME and dates[own[load.id]] > 1
+        names[load.id] = "_".join(own[load.id] if is_a_store else _as_known(own[load.id], load, known, partition))
+    return names
 
 
 def _numbers(load: Load) -> list[str]:

@@ -83,8 +83,10 @@ def _overwrites(load: Load, other: Load) -> bool:
 
 def _rows_of(kin: list[Load], live: pl.DataFrame, rows: pl.DataFrame, comparer: Comparer) -> pl.DataFrame:
     theirs = live.filter(pl.col(OWNER).is_in([other.id for other in kin]))
-    if comparer.policy.period_columns and theirs.height and rows.height:  # only the periods that it carries
-        return theirs.filter(is_among(theirs, rows, comparer.rows.hashes(comparer.policy.period_columns)))
+    # Only the periods that it carries, of whatever type: a month's actuals take the place of its forecast.
+    periods = [name for name in comparer.policy.period_columns if comparer.rows.types[name].kind != "text"]
+    if periods and theirs.height and rows.height:
+        return theirs.filter(is_among(theirs, rows, comparer.rows.hashes(periods)))
     return theirs
 
 

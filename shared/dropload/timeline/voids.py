@@ -22,6 +22,7 @@ _UNLIKELY = 1e-4
 _FEWEST_VANISHED, _FEWEST_DAYS, _THIN = 3, 14, 1 / 3
 _SPARSE = 0.65  # of a span's days have rows, which is fewer than its working days
 _MANY_VOIDS = 0.03
+_FEWEST_RESTATED, _AS_MANY = 5, 0.8
 
 
 def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> pl.Series:
@@ -41,6 +42,13 @@ def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> p
     is_after_start = pl.col(DAY) >= start if is_first_day_whole and start == days[DAY][0] else pl.col(DAY) > start
     is_inside = (is_after_start & (pl.col(DAY) < last_day)).fill_null(True)  # a pending row has no day yet
     return stored.select(is_inside & ~pl.col(RECURS)).to_series()
+
+
+def is_restated(stored_days: pl.Series, own_days: pl.Series, recurring: int) -> bool:
+    """Whether a file has several loaded days again, with about as many rows, and most of them others."""
+    shared = stored_days.filter(stored_days.is_in(own_days.implode()))
+    gone, come = len(shared) - recurring, int(own_days.is_in(shared.implode()).sum()) - recurring
+    return shared.n_unique() > 1 and gone >= _FEWEST_RESTATED and gone > _MOST * len(shared) and come > _AS_MANY * gone
 
 
 def are_open_items(days: pl.Series, vanished_days: pl.Series) -> bool:
