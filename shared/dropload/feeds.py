@@ -29,7 +29,8 @@ _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Count = Annotated[int, Field(ge=0)]
 _Ordinal = Annotated[int, Field(ge=1)]
 _CHECKS = ("required", "unique", "min", "max", "allowed", "pattern")
-_LONGEST_WAIT = timedelta(days=36_500)
+FOR_EVER = 36_500  # days; much more would overflow a date
+_LONGEST_WAIT = timedelta(FOR_EVER)
 
 
 def _takes(what: str, default: Any = None) -> Any:
@@ -286,8 +287,18 @@ class Feeds(_Strict):
     def feed_of(self, path: str) -> str:
         return self.matching(path) or default_feed(path)
 
+    def entry_for(self, feed: str) -> str:
+        """The name that its settings are under. One with no `match` of its own may be in another letter case."""
+        if feed in self.feeds:
+            return feed
+        alike = (name for name, own in self.feeds.items() if name.casefold() == feed.casefold() and not own.match)
+        return next(alike, feed)
+
+    def declares(self, feed: str) -> bool:
+        return self.entry_for(feed) in self.feeds
+
     def settings(self, feed: str) -> Settings:
-        return self.feeds.get(feed) or Settings()
+        return self.feeds.get(self.entry_for(feed)) or Settings()
 
     def table_of(self, feed: str) -> str:
         return self.settings(feed).table or feed

@@ -70,6 +70,7 @@ class Facts:
     taught: frozenset[Lesson] = frozenset()  # those of them that no earlier load does
     habit_before: Habit | None = None  # of its feed, if it changed that
     question: Question | None = None  # if it is held
+    has_no_rows: bool = False  # it is held, and no setting would make a row of it readable
     held_under: Mapping[str, str] = field(default_factory=dict)  # digests of all else that its hold may depend on
     left_out: tuple[str, ...] = ()  # remarks on its file's sheets, members, tables and columns; the main load has them
     is_accepted: bool = False  # by a person, although it failed a check
@@ -211,8 +212,11 @@ class Load:
         return replace(self, message=f"{self.message} {remark}".strip())
 
     def with_table_dropped(self) -> Load:
+        return self.unseen("Its table was dropped.")
+
+    def unseen(self, message: str) -> Load:
         """Its version is forgotten, so that the file counts as new."""
-        return replace(self.touched(""), rows_live=0)._now("superseded", "Its table was dropped.")
+        return replace(self.touched(""), rows_live=0).superseded(message)
 
     def touched(self, version: str) -> Load:
         return replace(self, delivery=replace(self.delivery, version=version))

@@ -43,8 +43,8 @@ def run(job: Job, database: Database, open_sink: OpenSink, first_pass: Scan | No
                 return repeat
     job.on_rows(job.delivery.path, 0, 0)
     found = first_pass or scan(job.content, family.guide)
+    job = _accepted_as_before(job.hashed())
     found = held_if_belied(found, job.content, () if job.wish.accept else job.expected)
-    job = job.hashed()
     try:
         with _entered(job, open_sink) as sink:
             family = replace(family, memories=sink.session.ledger.family(family.feed))
@@ -60,6 +60,14 @@ def run(job: Job, database: Database, open_sink: OpenSink, first_pass: Scan | No
         if held.setting in TEACHABLE and _has_learnt_since(family, sink):
             raise Overtaken("The feed has learnt something since this file was held.")
         return sink.record(Result([replace(table, load=_numbered(table.load, sink))], found.format), job)
+
+
+def _accepted_as_before(job: Job) -> Job:
+    """What a person has accepted stays so when the same bytes are read again."""
+    earlier = job.latest
+    if earlier is None or earlier.delivery.sha256 != job.delivery.sha256 or earlier.status == "undone":
+        return job
+    return replace(job, wish=replace(job.wish, accept=True)) if earlier.main.facts.is_accepted else job
 
 
 @contextmanager
@@ -153,7 +161,16 @@ def _with_remarks(table: TableResult, remarks: Sequence[str]) -> TableResult:
 
 def _held_file(job: Job, found: Scan, held: Held) -> TableResult:
     findings = after_first_pass(main_part(found.parts)) if found.parts else TableProfile(dialect=found.dialect)
-    return TableResult(job.whole_load().held(held, findings.rejects.count), findings)
+    load = job.whole_load().knowing(has_no_rows=_has_no_rows(found, held))
+    return TableResult(load.held(held, findings.rejects.count), findings)
+
+
+def _has_no_rows(found: Scan, held: Held) -> bool:
+    """Such as an error page, a broken archive or a bare header."""
+    if found.parts:
+        return not any(piece.rows or piece.rejects.count for part in found.parts for piece in part.pieces)
+    may_be_readable = held.setting not in (None, "check_complete") or "limit of" in str(held)
+    return found.dialect is None and not may_be_readable
 
 
 def _held_part(job: Job, found: Scan, culprit: HeldPart) -> TableResult:
@@ -162,7 +179,8 @@ def _held_part(job: Job, found: Scan, culprit: HeldPart) -> TableResult:
         message = f"{in_table(held, route.part)} This table's settings go under [feeds.{route.feed}]."
         held = Held(message, held.setting, held.question)
     load = replace(job.whole_load(), feed=route.feed, table_name=route.table, dated=culprit.load.dated)
-    load = load.knowing(label=culprit.load.facts.label, tags=culprit.load.facts.tags)
+    known = culprit.load.facts
+    load = load.knowing(label=known.label, tags=known.tags, spans=known.spans, has_no_rows=_has_no_rows(found, held))
     return TableResult(load.held(held, culprit.findings.rejects.count), culprit.findings)
 
 

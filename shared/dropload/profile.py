@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 class Drift:
     """One way in which a file differs from its feed's earlier files."""
 
-    change: Literal["added", "missing", "renamed", "moved", "widened"]
+    change: Literal["added", "missing", "returned", "renamed", "moved", "widened"]
     column: str
     detail: str
 

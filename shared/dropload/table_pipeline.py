@@ -106,7 +106,7 @@ class TablePipeline:
             plan = make_plan(shape, route.table, memory, slots, sink.table(route.table).latest_values)
         load, rows = _labelled(load, shape, plan), TypedRows(shape, plan.outputs, checks)
         survey, gauge = Survey({out.name: out.type for out in plan.outputs if out.field.source}), Gauge()
-        with _holding(route, load, rows):
+        with _holding(route, load, rows, survey):
             statements = sink.alter(plan)
             with closing(self._stream(rows, survey, gauge)) as typed:
                 batches = (with_own_columns(batch, plan, load) for batch in sink.copying(load, rows, typed))
@@ -184,12 +184,12 @@ class TablePipeline:
 
 
 @contextmanager
-def _holding(route: Route, load: Load, rows: TypedRows | None) -> Iterator[None]:
+def _holding(route: Route, load: Load, rows: TypedRows | None, survey: Survey | None = None) -> Iterator[None]:
     try:
         yield
     except Held as held:
         findings = after_first_pass(route.part) if rows is None else after_second_pass(rows)
-        raise HeldPart(held, route, load, findings) from held
+        raise HeldPart(held, route, load.knowing(spans=survey.spans) if survey else load, findings) from held
 
 
 def _keeps_periods(memory: Memory, table: str, has_table: bool) -> bool:

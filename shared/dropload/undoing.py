@@ -21,14 +21,23 @@ from dropload.timeline.settlement import Settlement
 class Undoing:
     entry: Entry
     summary: str
+    staying: str = ""  # says so if the file's rows stay all the same
 
 
 def foresee_undo(session: Session, load_id: int) -> Undoing:
     entry = _entry_to_undo(session, load_id)
     path = entry.delivery.path
+    if earlier := _read_before(session, entry):
+        staying = f"Its rows stay as they were read before, until `dropload undo {earlier.main.id}`."
+        return Undoing(entry, f"Gives up on reading {path!r} again. {staying}", staying)
     if entry.is_unsettled:
         return Undoing(entry, f"Gives up on the {entry.status} file {path!r}. No row changes.")
+    if _is_a_mere_copy(entry):
+        return Undoing(entry, f"Undoes {path!r}, which is only a copy. No row changes. {entry.message}")
     effects = [_effect(feed, own, settlement) for feed, own, settlement in _settlements(session, entry)]
+    effects += [
+        f"Undoes its copy {copy.delivery.path!r} (load {copy.id}) too." for copy in _mere_copies(session, entry)
+    ]
     return Undoing(entry, " ".join([f"Undoes {path!r}.", *effects]))
 
 
@@ -36,6 +45,10 @@ def carry_out_undo(session: Session, load_id: int) -> list[Load]:
     """Returns the loads that have changed."""
     ledger, entry = session.ledger, _entry_to_undo(session, load_id)
     changed = [entry.main]
+    if _read_before(session, entry):
+        ledger.forget(entry.main)
+        return changed
+    copies = _mere_copies(session, entry)
     for feed, _, settlement in _settlements(session, entry):
         history = History(session, feed.table)
         apply(session, history, settlement, {})
@@ -49,7 +62,7 @@ def carry_out_undo(session: Session, load_id: int) -> list[Load]:
             ledger.save_memory(load.feed, memory)
             for heir in heirs:
                 ledger.save(heir)
-    for copy in _mere_copies(session, entry):
+    for copy in copies:
         ledger.save(copy.undone())
         changed.append(copy)
     return changed
@@ -57,15 +70,28 @@ def carry_out_undo(session: Session, load_id: int) -> list[Load]:
 
 def _mere_copies(session: Session, entry: Entry) -> list[Load]:
     """They are the same delivery, and a rebuild would otherwise bring it back."""
-    same_bytes = [] if entry.is_unsettled else session.ledger.of_same_bytes(entry.delivery)
-    return [other.main for other in same_bytes if other.status == "duplicate" and not other.main.takes_part]
+    if entry.is_unsettled or _is_a_mere_copy(entry):
+        return []
+    return [other.main for other in session.ledger.of_same_bytes(entry.delivery) if _is_a_mere_copy(other)]
+
+
+def _is_a_mere_copy(entry: Entry) -> bool:
+    return entry.status == "duplicate" and not any(load.takes_part for load in entry.loads)
+
+
+def _read_before(session: Session, entry: Entry) -> Entry | None:
+    """The load that still stands, if the file was held only when it was read again."""
+    same_bytes = session.ledger.of_same_bytes(entry.delivery) if entry.is_unsettled else []
+    where = (entry.delivery.address, entry.delivery.version)
+    same_file = (other for other in same_bytes if (other.delivery.address, other.delivery.version) == where)
+    return next((other for other in same_file if any(load.takes_part for load in other.loads)), None)
 
 
 def _entry_to_undo(session: Session, load_id: int) -> Entry:
     entry = session.ledger.entry_of(load_id)
     if entry is None:
         raise UsageError(f"There is no load {load_id}. `dropload status` lists them.")
-    if not entry.is_unsettled and not any(load.takes_part for load in entry.loads):
+    if not (entry.is_unsettled or _is_a_mere_copy(entry) or any(load.takes_part for load in entry.loads)):
         raise Failure(f"Load {load_id} has no rows to remove: it is {entry.status}. {entry.message}")
     return entry
 

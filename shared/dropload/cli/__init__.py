@@ -182,16 +182,19 @@ def undo(load_id: int, yes: bool, **where: Any) -> None:
 @feeds_option
 @profiles_option
 @yes_option
-def rebuild(name: str, yes: bool, **where: Any) -> None:
+@click.option(
+    "--from-what-is-left", is_flag=True, help="Read edited files as they are now, and leave out deleted ones."
+)
+def rebuild(name: str, yes: bool, from_what_is_left: bool, **where: Any) -> None:
     """Make a feed's tables what today's settings would have made them, all or nothing."""
     from dropload.cli.rebuilding import show_rebuilt
     from dropload.cli.terminal import printable
     from dropload.operations import rebuilding
 
     places = _places(**where).wake()
-    show_rebuilt(rebuilding.rebuild(places, name, commit=yes))
+    show_rebuilt(rebuilding.rebuild(places, name, commit=yes, from_what_is_left=from_what_is_left))
     if not yes and click.confirm("Go on?", abort=True):
-        rebuilding.rebuild(places, name, commit=True)
+        rebuilding.rebuild(places, name, commit=True, from_what_is_left=from_what_is_left)
     click.echo(printable(f"Feed {name} is rebuilt."))
 
 

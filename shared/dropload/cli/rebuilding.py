@@ -18,6 +18,8 @@ def show_rebuilt(rebuilt: Rebuilt) -> None:
         click.echo(printable(f"{difference.table}: {_size(difference.before)} -> {_size(difference.after)}"))
         for change in _changed_columns(difference):
             click.echo(f"  {printable(change)}")
+    for note in rebuilt.notes:
+        click.echo(printable(note))
 
 
 def _size(state: TableState | None) -> str:

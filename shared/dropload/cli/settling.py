@@ -123,8 +123,8 @@ def _answer(settling: Settling, asked: OpenQuestion, answer: Answer, by_queue: b
         place = settling.write(asked, answer)
         click.echo(printable(f"Wrote {told(answer.settings) or f'[feeds.{answer.feed}]'} to {place}."))
     if answer.for_file == "give_up":
-        settling.give_up(asked)
-        click.echo(printable(f"Gave up on {asked.first.delivery.path}."))
+        staying = settling.give_up(asked)
+        click.echo(printable(f"Gave up on {asked.first.delivery.path}. {staying}".strip()))
     elif answer.for_file == "accept":
         show_outcome(settling.accept(asked))
     if by_queue:

@@ -40,6 +40,14 @@ class Rereading:
         query = SELECT_LOADS.where(loads.c.kept_until.is_not(None), _FILES_FEED.in_([feed]), has_expired)
         return [load.delivery for load in self._loads(query)]
 
+    def lost_with_a_copy(self, current: Delivery) -> Sequence[Delivery]:
+        """The path's other versions that have lost a table."""
+        is_at_its_path = loads.c.address_key == address_key(current.address)
+        lost = sa.select(DELIVERY_ID).where(is_at_its_path, loads.c.version == "").correlate(None)
+        has_a_copy = loads.c.kept_until.is_not(None) & (loads.c.sha256 != current.sha256)
+        query = SELECT_LOADS.where(is_at_its_path, has_a_copy, loads.c.id.in_(lost)).order_by(loads.c.id)
+        return [load.delivery for load in self._loads(query)]
+
     def forget_copy(self, delivery: Delivery) -> None:
         is_same = (loads.c.address_key == address_key(delivery.address)) & (loads.c.sha256 == delivery.sha256)
         self._connection.execute(loads.update().where(is_same).values(kept_until=sa.null()))

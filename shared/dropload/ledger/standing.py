@@ -47,7 +47,7 @@ class Standing:
 
     def first_asking(self, names: Collection[str], own: Delivery, dated: date | None) -> int | None:
         """The earliest file before this one that is held for the feed's mode."""
-        asking = self._rows(_ASKING, feeds=list(names), own=own.id)
+        asking = self._connection.execute(_ASKING, {"feeds": list(names), "own": own.id})
         first = min(((day or landed.date(), landed, load_id) for day, landed, load_id in asking), default=None)
         return first[2] if first and first[:2] < (dated or own.modified.date(), own.modified) else None
 

@@ -105,7 +105,7 @@ class Admission:
         if latest and not latest.is_unsettled and latest.status != "undone":
             return latest.delivery.feed  # also where the file is now reached from another folder
         old = feed_with_keys(path)
-        has_old_name = old != default_feed(path) and (old in self.feeds.feeds or ledger.memory(old).table is not None)
+        has_old_name = old != default_feed(path) and (self.feeds.declares(old) or ledger.memory(old).table is not None)
         naming = feed_with_keys if has_old_name else default_feed
         folders, own = naming(path), own_feed_of(path, naming)
         return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders

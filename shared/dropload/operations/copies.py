@@ -6,6 +6,7 @@ import re
 from datetime import timedelta
 
 from dropload.database import Session
+from dropload.feeds import FOR_EVER
 from dropload.jobs import Job
 from dropload.labels import label_of
 from dropload.ledger import now
@@ -14,7 +15,6 @@ from dropload.shelf import Shelf
 
 # A shorter number may be a store or an account, whose file keeps its name.
 _SERIAL = re.compile(r"(?<![0-9])0[0-9]{3}|[0-9]{10}|[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}-", re.IGNORECASE)
-_FOR_EVER = 36_500  # days
 
 
 def keep_copy(session: Session, shelf: Shelf, job: Job) -> None:
@@ -41,8 +41,8 @@ def delete_expired_copies(session: Session, shelf: Shelf, job: Job) -> None:
 def _lifetime(job: Job) -> timedelta:
     """history_days bounds every old copy of a row."""
     settings = job.settings
-    history_days = _FOR_EVER if settings.history_days is None else settings.history_days
-    return timedelta(min(settings.keep_days, history_days, _FOR_EVER))
+    history_days = FOR_EVER if settings.history_days is None else settings.history_days
+    return timedelta(min(settings.keep_days, history_days, FOR_EVER))
 
 
 def _may_be_overwritten(job: Job) -> bool:

@@ -16,7 +16,7 @@ from dropload.feeds import Feeds
 
 def with_settings(toml: bytes, feed: str, settings: Mapping[str, Any]) -> bytes:
     """Raises `UsageError` unless the file is valid before and after."""
-    Feeds.parse(toml)
+    feed = Feeds.parse(toml).entry_for(feed)
     document = tomlkit.parse(toml.decode("utf-8-sig"))
     table = _table_in(_table_in(document, "feeds", is_only_a_parent=True), feed)
     for key, value in settings.items():

@@ -39,11 +39,11 @@ _SHARED_START = MAX_NAME // 3  # a further table's name has at least so much of 
 def circumstances_of(job: Job, session: Session) -> Circumstances:
     delivery = job.delivery
     feeds = sorted({delivery.feed, job.own_feed or delivery.feed})
-    starts = tuple(feed[:_SHARED_START] for feed in feeds)
+    starts = tuple(feed[:_SHARED_START].casefold() for feed in feeds)
     settings = {
         name: own.model_dump_json(exclude_unset=True)
         for name, own in job.feeds.feeds.items()
-        if name.startswith(starts)
+        if name.casefold().startswith(starts)
     }
     found: dict[str, object] = {
         "release": _release(),

@@ -20,6 +20,7 @@ from dropload.operations.late_companions import LateCompanions
 from dropload.operations.mending import mend
 from dropload.operations.originals import bytes_of
 from dropload.operations.receipts import Receipts
+from dropload.operations.restoring import leave_waiting, lost_versions
 from dropload.operations.retry import patiently
 from dropload.outcomes import Outcome, log_outcome
 from dropload.results import Result, TableResult
@@ -51,7 +52,19 @@ class Intake:
         log_outcome(outcome, time.perf_counter() - started)
         if outcome.status in ("ignored", "held") and entry is None:
             return [outcome, *self._deliver_released(path)]
-        return [outcome, *self._after_a_lesson(entry)] if entry else [outcome]
+        return [*self._with_lost_versions(outcome, entry), *self._after_a_lesson(entry)] if entry else [outcome]
+
+    def _with_lost_versions(self, outcome: Outcome, entry: Entry) -> list[Outcome]:
+        """When a dropped table's file has loaded again, so do those that it had overwritten."""
+        lost = [] if entry.is_unsettled else patiently(partial(lost_versions, self.to, entry))
+        whole = [old for old in lost if not any(load.takes_part for load in old.loads)]
+        if len(whole) < len(lost):  # only a rebuild can read them again beside their other tables' rows
+            step = (
+                f"`dropload rebuild {entry.delivery.feed}` brings back its earlier versions' rows of a dropped table."
+            )
+            outcome = replace(outcome, message=f"{outcome.message} {step}".strip())
+        waiting = list(filter(None, (patiently(partial(leave_waiting, self.to, old)) for old in whole)))
+        return [outcome, *(self.deliver_kept(load.delivery, load.facts.is_accepted) for load in waiting)]
 
     def _after_a_lesson(self, entry: Entry) -> list[Outcome]:
         """What one file has shown may mend earlier ones, and settle some that are held."""

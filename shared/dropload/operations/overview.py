@@ -135,7 +135,8 @@ def overview(session: Session, feeds: Feeds) -> Overview:
     left_out = left_out_by_feed(survey.left_out(_MOST_REMARKED))
     asked_their_mode = {load.feed for load in unsettled if load.setting == "mode"}
     states = []
-    for name in sorted({*totals, *feeds.feeds}):
+    yet_to_deliver = feeds.feeds.keys() - set(map(feeds.entry_for, totals))
+    for name in sorted({*totals, *yet_to_deliver}):
         every, total = feeds.settings(name).expect_every, totals.get(name)
         last = total.last_delivery if total else None
         state = FeedState(

@@ -22,6 +22,7 @@ from dropload.loads import Entry, Load
 from dropload.memory import Memory
 from dropload.operations.admission import Admission
 from dropload.operations.destination import Destination
+from dropload.operations.gone import is_replaced_whole, named, refusal
 from dropload.operations.one_transaction import OneTransaction
 from dropload.operations.originals import by_date, bytes_of
 from dropload.operations.places import Places, is_on_azure
@@ -34,7 +35,6 @@ from dropload.tables.resetting import TableState, empty, state_of
 
 # A held file that was sent again, or a load that was forced again. The ledger has no other mark of them.
 _HAS_GIVEN_WAY = re.compile(r"(Load \d+|A later load) took its place")
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,19 @@ class Difference:
 class Rebuilt:
     files: int
     differences: Sequence[Difference]
+    notes: Sequence[str]  # on the files that are not loaded as they were
 
 
 class _RolledBack(Exception):
     """Ends a preview."""
 
 
-def rebuild(places: Places, feed: str, commit: bool) -> Rebuilt:
+def rebuild(places: Places, feed: str, commit: bool, from_what_is_left: bool = False) -> Rebuilt:
     """Without `commit` it is the same work, rolled back."""
-    return patiently(partial(_try, places, feed, commit))
+    return patiently(partial(_try, places, feed, commit, from_what_is_left))
 
 
-def _try(places: Places, feed: str, commit: bool) -> Rebuilt:
+def _try(places: Places, feed: str, commit: bool, from_what_is_left: bool) -> Rebuilt:
     with places.database.viewing() as session:
         family = session.ledger.family(feed)
     if not family:
@@ -68,7 +69,7 @@ def _try(places: Places, feed: str, commit: bool) -> Rebuilt:
         raise UsageError(f"{feed} is a further table in the files of feed {parent}. Rebuild that one.")
     with ExitStack() as scratch:
         with suppress(_RolledBack), places.database.transaction(family.get(feed, Memory()).table or feed) as session:
-            work = _Rebuilding(places, session, feed, scratch)
+            work = _Rebuilding(places, session, feed, scratch, from_what_is_left)
             rebuilt = work.run()
             if not commit:
                 raise _RolledBack
@@ -78,20 +79,24 @@ def _try(places: Places, feed: str, commit: bool) -> Rebuilt:
 
 
 class _Rebuilding:
-    def __init__(self, places: Places, session: Session, feed: str, scratch: ExitStack) -> None:
+    def __init__(
+        self, places: Places, session: Session, feed: str, scratch: ExitStack, from_what_is_left: bool
+    ) -> None:
         self._places, self._session, self._ledger, self._feed = places, session, session.ledger, feed
         self._rereading, self._scratch = Rereading(session.connection), scratch
         self._sites: dict[bool, tuple[Destination, Feeds]] = {}  # by whether they are on Azure
         self._sources: dict[str | None, Delivery] = {}  # one that still has the bytes, for each hash
+        self._from_what_is_left = from_what_is_left
+        self._unseen: set[int] = set()  # deliveries that are left out, and load again if they come back
+        self._notes: list[str] = []
         self.pending: list[Pending] = []
 
     def run(self) -> Rebuilt:
         for table in sorted(_tables_of(self._rereading.entries(self._feed))):
             self._session.backend.lock(self._session.connection, table)
         accepted = list(filter(_was_accepted, self._rereading.entries(self._feed)))  # as they are under the locks
-        entries = _in_order(_without_reloads(accepted))
-        self._find_bytes([entry.delivery for entry in entries])
         family = self._ledger.family(self._feed)
+        entries = self._readable(_in_order(_without_reloads(accepted)), family)
         filled = _tables_of(accepted) | {memory.table for memory in family.values() if memory.table}
         tables = filled | {
             self._site(entry.delivery)[1].table_of(feed)
@@ -104,23 +109,72 @@ class _Rebuilding:
         self._leave_waiting(accepted, entries)
         made = self._load_all(entries)
         self._credit_proofs()
+        for delivery in (entry.delivery for entry in accepted if entry.main.id in self._unseen):
+            self._site(delivery)[0].publish(delivery.address)
         differences = [
             Difference(table, before.get(table), state_of(self._session, table))
             for table in sorted(tables | _tables_of(made))
         ]
-        return Rebuilt(len(entries), [found for found in differences if found.before or found.after])
+        return Rebuilt(len(entries), [found for found in differences if found.before or found.after], self._notes)
 
-    def _find_bytes(self, deliveries: Sequence[Delivery]) -> None:
-        for delivery in deliveries:
+    def _readable(self, entries: Sequence[Entry], family: Mapping[str, Memory]) -> list[Entry]:
+        """Those that are loaded again. The others get a note."""
+        ignored = [entry for entry in entries if self._is_ignored(entry.delivery)]
+        self._leave_out(ignored, "Left out by ignore")
+        entries = [entry for entry in entries if entry.main.id not in self._unseen]
+        for delivery in (entry.delivery for entry in entries):
             if delivery.sha256 not in self._sources and self._bytes_of(delivery):
                 self._sources[delivery.sha256] = delivery
-        if gone := [delivery for delivery in deliveries if delivery.sha256 not in self._sources]:
-            named = ", ".join(f"{delivery.path!r} (load {delivery.id})" for delivery in gone[:_MOST_NAMED])
-            more = f" and {len(gone) - _MOST_NAMED:,} more" if len(gone) > _MOST_NAMED else ""
-            raise Failure(
-                f"Nothing has changed: the bytes of {named}{more} are gone. "
-                "They are no longer where they landed, and no copy is among the profiles."
-            )
+        readable = {entry.main.id: entry for entry in entries if entry.delivery.sha256 in self._sources}
+
+        snapshots = {feed for feed, memory in family.items() if memory.policy.mode == "snapshot"}
+        replaced, gone, edited, later = [], [], [], dict[str, Entry]()
+        for entry in reversed(entries):
+            successor, later[entry.delivery.address] = later.get(entry.delivery.address), entry
+            if entry.main.id in readable:
+                continue
+            if successor and is_replaced_whole(entry, successor, snapshots):
+                replaced.append(entry)
+            elif self._from_what_is_left and not successor and (as_it_is := self._as_it_is_now(entry)):
+                readable[entry.main.id] = as_it_is
+                edited.append(entry)
+            else:
+                gone.append(entry)
+        if gone and not self._from_what_is_left:
+            raise refusal(gone[::-1], self._feed)
+        self._note(replaced[::-1], "Replaced and gone, so the history loses the rows as they were in")
+        self._note(edited[::-1], "Read as they are now")
+        self._leave_out(gone[::-1], "Left out with their rows, since the bytes are gone")
+        return [readable[entry.main.id] for entry in entries if entry.main.id in readable]
+
+    def _is_ignored(self, delivery: Delivery) -> bool:
+        to, feeds = self._site(delivery)
+        admission = Admission(self._places.landing_of(delivery), feeds, Receipts(to.shelf.container))
+        around = [feeds.settings(self._feed_of(delivery)), *admission.settings_around(delivery.path)]
+        return any(settings.ignoring(delivery.path) for settings in around)
+
+    def _as_it_is_now(self, entry: Entry) -> Entry | None:
+        """With the file that is now at its path, which keeps its place among the deliveries."""
+        old, landing = entry.delivery, self._places.landing_of(entry.delivery)
+        file, latest = landing.stat(old.path), self._ledger.latest(old.address)
+        is_given_up = file and latest and latest.status == "undone" and latest.delivery.version == file.version
+        if file is None or not file.size or is_given_up:
+            return None
+        sha256 = Content(partial(landing.open, file), file.size).sha256
+        for waiting in self._ledger.waiting_at(old.address):
+            if waiting.delivery.sha256 == sha256:
+                self._ledger.forget(waiting)
+                self._site(old)[0].shelf.release(waiting.delivery)
+        self._sources[sha256] = delivery = replace(old, version=file.version, size=file.size, sha256=sha256)
+        return Entry([replace(load, delivery=delivery) for load in entry.loads])
+
+    def _leave_out(self, entries: Sequence[Entry], why: str) -> None:
+        self._unseen |= {entry.main.id for entry in entries}
+        self._note(entries, why)
+
+    def _note(self, entries: Sequence[Entry], what: str) -> None:
+        if entries:
+            self._notes.append(f"{what}: {named(entries)}.")
 
     def _empty(self, tables: set[str], accepted: Sequence[Entry], family: Mapping[str, Memory]) -> set[str]:
         """Returns the tables that stay."""
@@ -139,10 +193,14 @@ class _Rebuilding:
 
     def _leave_waiting(self, accepted: Sequence[Entry], again: Sequence[Entry]) -> None:
         """A delivery that waits keeps its id when it loads."""
-        waiting = {entry.main.id for entry in again}
+        waiting = {entry.main.id: entry.delivery for entry in again}
         for main, *further in (entry.loads for entry in accepted):
-            blank = Load(main.delivery, main.feed, main.table_name, id=main.id)
-            self._ledger.save(blank if main.id in waiting else blank.superseded("A later load took its place."))
+            blank = Load(waiting.get(main.id, main.delivery), main.feed, main.table_name, id=main.id)
+            if main.id in self._unseen:
+                blank = blank.unseen("A rebuild left it out.")
+            elif main.id not in waiting:
+                blank = blank.read_again()
+            self._ledger.save(blank)
             for load in further:
                 self._ledger.forget(load)
 

@@ -62,11 +62,13 @@ class Settling:
         """Returns where the settings went."""
         return self.places.change_feeds(is_on_azure(asked.first.delivery), partial(_answered, asked, answer))
 
-    def give_up(self, asked: OpenQuestion) -> None:
+    def give_up(self, asked: OpenQuestion) -> str:
+        """Returns what stays of the file, if anything does."""
         foreseen = undo.foresee(self.places, asked.first.id)
         if not foreseen.entry.is_unsettled:
             raise UsageError(f"Load {asked.first.id} has been settled meanwhile.")
         undo.undo(self.places, foreseen)
+        return foreseen.staying
 
     def accept(self, asked: OpenQuestion) -> Outcome:
         return self.places.intake_of(asked.first.delivery).deliver_kept(asked.first.delivery, accept=True)

@@ -29,7 +29,8 @@ def drift_of(outputs: Sequence[Output], existing: Mapping[str, Slot], memory: Me
 def _changes(output: Output, slot: Slot | None, memory: Memory) -> Iterator[Drift]:
     field, before = output.field, memory.columns.get(output.name)
     if not slot or (field.position and output.name not in memory.layout):
-        yield Drift("added", output.name, f"from the header {quoted(field.header or field.name)}")
+        header = quoted(field.header or field.name)
+        yield Drift("returned" if slot and before else "added", output.name, f"from the header {header}")
     elif before and field.header and before.header != field.header and before.keys and before.keys[-1] != field.key:
         yield Drift("renamed", output.name, f"{quoted(before.header or output.name)} is now {quoted(field.header)}")
     if slot and slot.type.kind not in ("empty", output.type.kind):

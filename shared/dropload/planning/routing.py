@@ -79,13 +79,13 @@ class Family:
         found = Look(outline, frozenset(filter(None, [outline.name])))
         matching = (feed for rule in BY_HEADERS for feed, known in self._known.items() if rule(found, known))
         named = further_feed(self.feed, outline.name) if outline.name else self.feed
-        return self.feeds.table_settings(self.feed, next(matching, named if named in self.feeds.feeds else self.feed))
+        return self.feeds.table_settings(self.feed, next(matching, named if self.feeds.declares(named) else self.feed))
 
     def _for_unknown(self, part: Part, parts: Sequence[Part], claimed: Collection[str], is_taken: IsTaken) -> str:
         """The feed for a part that no rule knows: as a rule a new one."""
         name = further_feed(self.feed, part_name(part.outline.name, part.pieces[0].headers))
         in_use = [*self._known, *claimed]
-        is_declared = name in self.feeds.feeds and name not in in_use and not is_taken(name, part)
+        is_declared = self.feeds.declares(name) and name not in in_use and not is_taken(name, part)
         if is_declared:
             return name
         if not in_use:

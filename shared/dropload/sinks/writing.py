@@ -11,11 +11,12 @@ import polars as pl
 from dropload.database import Database, Session, translating
 from dropload.feeds import Settings
 from dropload.jobs import Job
-from dropload.loads import TEACHABLE, Entry, Load
+from dropload.loads import Entry, Load
 from dropload.memory import Memory
 from dropload.planning.plan import Plan
 from dropload.results import Result
 from dropload.shelf import Shelf, kept_path
+from dropload.sinks import resends
 from dropload.sinks.clean_copies import CleanCopies
 from dropload.slots import Slot
 from dropload.storage import Container
@@ -118,8 +119,19 @@ class Writer:
                 continue
             if waiting.delivery.sha256 in (entry.delivery.sha256, None):
                 self._ledger.forget(waiting)  # it says nothing that the new entry does not
-            elif entry.status == "loaded" and _is_settled_by_resend(waiting, job.settings):
+            elif entry.status == "loaded" and self._is_settled_by(waiting, entry, job):
                 self._ledger.save(waiting.superseded(f"Load {entry.main.id} took its place. {waiting.message}"))
+
+    def _is_settled_by(self, waiting: Load, entry: Entry, job: Job) -> bool:
+        """A file that was sent again, mended, settles the faulty one."""
+        new = next((load for load in entry.loads if load.feed == waiting.feed), entry.main)
+        policy = self.memory(new.feed).policy
+        if resends.is_never_settled(waiting, new, policy, job.settings):
+            return False
+        if resends.takes_its_place(waiting, new, policy, job.settings):
+            return True
+        faulty = self._shelf.kept(waiting.delivery)
+        return faulty is not None and resends.has_its_lines(waiting, faulty, new, job.content)
 
     def _forget_dropped(self, history: History) -> None:
         history.drop()
@@ -131,9 +143,3 @@ class Writer:
             give_way_to(self.session, table)
             self._histories[table] = History(self.session, StoredTable(self.session, table))
         return self._histories[table]
-
-
-def _is_settled_by_resend(held: Load, settings: Settings) -> bool:
-    """A file that was sent again, mended, settles the faulty one. One that may be another day's stays held."""
-    may_be_another_day = held.setting in ("on_overwrite", "mode", "partition_by", *TEACHABLE)
-    return not (settings.on_overwrite == "append" or may_be_another_day)

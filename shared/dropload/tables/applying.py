@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from dropload.backends import DAY, as_literals
 from dropload.column_types import ColumnType
 from dropload.database import Session
+from dropload.feeds import FOR_EVER
 from dropload.ledger import now
 from dropload.loads import Load
 from dropload.planning.plan import Plan
@@ -51,7 +52,7 @@ def apply(session: Session, history: History, settlement: Settlement, plans: Map
 
 def prune(session: Session, history: History, feed: str, days: int) -> None:
     """Discard the rows that have been history for longer than this."""
-    replacers = session.ledger.replacers(feed, history.table.name, before=now() - timedelta(days))
+    replacers = session.ledger.replacers(feed, history.table.name, before=now() - timedelta(min(days, FOR_EVER)))
     if replacers:
         history.discard([load.id for load in replacers])
     for load in replacers:
