@@ -31,6 +31,11 @@ class Policy:
     refuted: tuple[str, ...] = ()  # the tags between whose values rows have moved
     group_columns: tuple[str, ...] = ()  # those of partition_by whose values can differ within a file
     delete_when: tuple[str, str] | None = None  # a column and a value
+    imposed: tuple[str, ...] = ()  # the settings that say more than the rows had shown
+
+    @property
+    def parted_by(self) -> tuple[str, ...]:
+        return (*(partition.column for partition in self.partitions), *self.group_columns)
 
     def acts_like(self, other: Policy) -> bool:
         """Whether the deliveries so far come out the same under both."""
@@ -46,6 +51,7 @@ class Policy:
             stamps=self.stamps if self.mode != "append" else (),
             period_columns=(),
             refuted=(),
+            imposed=(),
             partitions=tuple(replace(partition, is_proved=True) for partition in self.partitions),
         )
 
@@ -55,6 +61,6 @@ class Policy:
             told.append(f"key {', '.join(self.key)}")
         if self.date_column:
             told.append(f"dated by {self.date_column}")
-        if parted_by := [*(partition.column for partition in self.partitions), *self.group_columns]:
-            told.append(f"for each {' and '.join(parted_by)}")
+        if self.parted_by:
+            told.append(f"for each {' and '.join(self.parted_by)}")
         return ", ".join(told)

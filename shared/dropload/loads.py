@@ -102,6 +102,7 @@ class Facts:
     churn: float | None = None  # the share of rows that it removed, if absence from it counts
     policy_before: Policy | None = None  # of its feed, if it changed that
     is_only_history: bool = False  # a snapshot that came after a newer one
+    is_untraced: bool = False  # its table had no _load_id
 
     @property
     def has_taught_a_spelling(self) -> bool:

@@ -165,7 +165,7 @@ class TablePipeline:
             else:
                 settlement = reconciling.with_arrivals(feed, arrivals, route.settings, reread)
             loads = {part.load.id: _with_its_message(part, settlement, feed.memory) for part in parts}
-            loads |= {load.id: load.read_again() for load in reread}
+            loads |= {load.id: load.read_again() for load in settlement.given_way}
             settlement = replace(settlement, loads={**settlement.loads, **loads})
             statements = sink.settle(settlement, {part.load.id: part.plan for part in parts}, route.settings)
         results = [TableResult(loads[part.load.id], after_second_pass(part.rows), part.statements) for part in parts]

@@ -17,6 +17,7 @@ from dropload.parts.part import SHEET
 from dropload.slots import LINE_NUMBER, LOAD_ID, OWN_TYPES
 from dropload.spool import Spool
 from dropload.tables.fetching import Wanted, fetch
+from dropload.tables.orphans import has_orphans, untraced
 from dropload.tables.stored import StoredTable
 from dropload.timeline.comparing import Comparer
 from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, REF, Rows
@@ -64,6 +65,16 @@ class Feed:
     @cached_property
     def all_loads(self) -> list[Load]:
         return self.counting(self.session.ledger.timeline(self.name, self.table.name).all())
+
+    @cached_property
+    def untraced(self) -> dict[int, Load]:
+        """The loads whose rows are in the table with no `_load_id`, and so cannot be played again."""
+        if self.memory.owns_table and self.is_tracked:
+            return {}
+        return {load.id: load for load in untraced(self.session, self.table, self.all_loads)}
+
+    def has_orphans(self, more_than: int = 0) -> bool:
+        return has_orphans(self.session, self.table, more_than)
 
     def counting(self, loads: Iterable[Load]) -> list[Load]:
         return [] if self.is_new else list({load.id: load for load in loads if load.takes_part}.values())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import polars as pl
@@ -18,7 +19,7 @@ from dropload.reconciling.wanting import covers, wanted_for_playing
 from dropload.timeline import kinship, repeats
 from dropload.timeline.changes import Changes, accounts, notes
 from dropload.timeline.playing import Delivered, Step, Timeline
-from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, REF, VERSIONS
+from dropload.timeline.rows import AT_LINE, ENDED_BY, NO_LOAD, OWNER, PLACES, REF, VERSIONS
 from dropload.timeline.settlement import Settlement
 
 
@@ -30,10 +31,12 @@ class Replay:
         self.feed, self.policy, self._arrivals, self.gone = feed, policy, arrivals, gone
         self.arrived = [arrival.load for arrival in arrivals]
         self.steps: list[Step] = []
-        self._is_redo = not policy.acts_like(feed.memory.policy)
+        before = feed.memory.policy
+        wants_single_keys = policy.mode == "upsert" and "replace_by" in set(before.imposed) - set(policy.imposed)
+        self.is_redo = wants_single_keys or not policy.acts_like(before)
         self.others = self._staying(around)
         self.played = self._to_play()
-        if (self.played or self._is_redo) and policy.partitions == feed.memory.policy.partitions:
+        if (self.played or self.is_redo) and policy.partitions == feed.memory.policy.partitions:
             self.others = self._staying(feed.all_loads)
             self.played = self._to_play()
 
@@ -42,7 +45,7 @@ class Replay:
         if self.policy.mode != "snapshot":
             return None
         timeline, last = self.feed.session.ledger.timeline(self.feed.name, self.feed.table.name), self.arrived[-1]
-        has_no_history = not self.feed.is_tracked or not all(load.restorable for load in self._later)
+        has_no_history = any(load.id in self.feed.untraced or not load.restorable for load in self._later)
         newer = self._later if has_no_history else timeline.old_duplicates(after=last.rank.moment)
         if not newer or self.feed.is_new:
             return None
@@ -67,15 +70,18 @@ class Replay:
         sharing_lines = [load.id for load in loads.values() if self._shares_lines(load)]
         changes = Changes.between(stored, self._versions(loads), self.gathered.rows, sharing_lines)
         changed = accounts(self.steps, loads, changes)
-        if not feed.is_tracked:
-            self._check_is_not_late(changes)
-            self._check_spares_other_partitions(changes)
-            changed |= _less_rows(self.others, changes.taken.height, self.arrived[-1])
+        ended = pl.concat([PLACES.to_frame(), *(step.ended[PLACES.names()] for step in self.steps)])
+        if (orphans := ended.filter(pl.col(OWNER) == NO_LOAD)).height:
+            self._check_is_not_late(orphans)
+            self._check_spares_other_partitions()
+        changed |= self._with_orphans_counted(changes.gains[NO_LOAD])
+        if not all(load.restorable for load in self.gone):  # what they had replaced stays gone
+            changed |= {load.id: replace(changed[load.id], restorable=False) for load in self.arrived}
         heirs = changes.placed.join(stored, on=[REF, OWNER], how="anti")[OWNER].unique()
         return Settlement(
             feed.name,
             feed.memory,
-            self._reparted() | {load_id: load for load_id, load in changed.items() if load_id not in self._gone_ids},
+            self._reparted() | {load_id: load for load_id, load in changed.items() if load_id not in self.gone_ids},
             changes,
             notes(self.steps, changes, self.comparer.columns) if feed.is_tracked else {},
             list({load.id: load for load in (*self._moved(), *(loads[heir] for heir in heirs if heir))}.values()),
@@ -88,7 +94,7 @@ class Replay:
         )
 
     @property
-    def _gone_ids(self) -> set[int]:
+    def gone_ids(self) -> set[int]:
         return {load.id for load in self.gone}
 
     @property
@@ -96,27 +102,28 @@ class Replay:
         return [other for other in self.others if any(_is_after(other, load) for load in self.arrived)]
 
     def _staying(self, loads: Sequence[Load]) -> list[Load]:
-        gone = self._gone_ids
+        gone = self.gone_ids
         return [load for load in loads if load.id not in gone]
 
     def _to_play(self) -> list[Load]:
         if not self.feed.is_tracked:
             return []
-        played = kinship.entangled([*self.arrived, *self.gone], self.others, self.policy)
-        if not self._is_redo:
+        traced = [load for load in self.others if load.id not in self.feed.untraced]
+        played = kinship.entangled([*self.arrived, *self.gone], traced, self.policy)
+        if not self.is_redo:
             return played
         cut_off = [load.order for load in self.others if not load.restorable]  # what they had replaced is gone
-        redone = [load for load in self.others if not cut_off or load.order > max(cut_off)]
+        redone = [load for load in traced if not cut_off or load.order > max(cut_off)]
         return list({load.id: load for load in (*redone, *played)}.values())
 
     def _versions(self, loads: Mapping[int, Load]) -> pl.DataFrame:
         """Of all the fetched rows and those that have come, once the deliveries are played."""
-        stored, again = self.gathered.stored, [*(load.id for load in self.played), *self._gone_ids]
+        stored, again = self.gathered.stored, [*(load.id for load in self.played), *self.gone_ids]
         delivered = [Delivered(load, self.gathered.arrived[load.id]) for load in self.arrived]
         delivered += [Delivered(load, self._rows_of(load)) for load in self.played]
         before = stored.filter(~pl.col(OWNER).is_in(again)).drop(ENDED_BY)
         chains = {load.id: load.facts.chain or load.id for load in loads.values() if load.id not in again}
-        loads = {load_id: load for load_id, load in loads.items() if load_id not in self._gone_ids}
+        loads = {load_id: load for load_id, load in loads.items() if load_id not in self.gone_ids}
         versions = []
         for partition, own in groupby(sorted(delivered, key=_partition), key=_partition):
             is_other = pl.col(OWNER).is_in([load.id for load in loads.values() if load.partition != partition])
@@ -159,20 +166,42 @@ class Replay:
             if not load.restorable and not is_only_reread:
                 raise _needs_rows(load)
 
-    def _check_is_not_late(self, changes: Changes) -> None:
-        if changes.taken.height and self._later:
+    def _with_orphans_counted(self, gain: int) -> dict[int, Load]:
+        """The table does not say whose rows have gone or come back. The oldest loads' count as gone first."""
+        if not gain:
+            return {}
+        loads = kinship.in_order(self._staying(list(self.feed.untraced.values())))
+        shares = Counter[int]()
+        for load in loads if gain < 0 else reversed(loads):
+            room = load.rows_live if gain < 0 else max(0, load.rows_loaded - load.rows_live)
+            shares[load.id] = min(room, abs(gain) - shares.total())
+        sign, winner = (-1 if gain < 0 else 1), (self.arrived[-1].id if self.arrived else None)
+        return {load.id: load.with_more_rows(sign * shares[load.id], winner) for load in loads if shares[load.id]}
+
+    def _may_own(self, load: Load, orphans: pl.DataFrame) -> bool:
+        """It has none of these rows if their dates lie outside its own."""
+        rows = self.gathered.rows
+        spans = {name: span for name, span in load.facts.spans.items() if name not in self.policy.stamps}
+        tests = [
+            rows.days(name).is_between(*span).fill_null(True) for name, span in spans.items() if name in rows.types
+        ]
+        return not tests or orphans.filter(*tests).height > 0
+
+    def _check_is_not_late(self, orphans: pl.DataFrame) -> None:
+        if any(load.id in self.feed.untraced and self._may_own(load, orphans) for load in self._later):
             raise Held(
-                "A newer file is loaded, and the table has no _load_id column to tell whose rows this one would "
-                "replace. If this file is the one that counts, deliver it again, with no earlier date in its name."
+                "A newer file is loaded, and the rows that this one would replace have no _load_id to tell whose they "
+                "are. If this file is the one that counts, deliver it again, with no earlier date in its name."
             )
 
-    def _check_spares_other_partitions(self, changes: Changes) -> None:
-        own = {load.partition for load in self.arrived}
-        if changes.taken.height and any(load.rows_live and load.partition not in own for load in self.feed.all_loads):
+    def _check_spares_other_partitions(self) -> None:
+        own = {load.partition for load in (*self.arrived, *self.gone)}
+        if any(load.rows_live and load.partition not in own for load in self.feed.untraced.values()):
             columns = " and ".join(partition.column for partition in self.policy.partitions)
             raise Held(
-                f"The feed's files differ in their {columns}, and the table has no _load_id column to tell whose rows "
-                "this one would replace. Add that column, or set partition_by = [] if they are all of one kind.",
+                f"The feed's files differ in their {columns}, and the rows that this one would replace have no "
+                "_load_id to tell whose they are. Add that column, delete those rows and rebuild the feed, "
+                "or set partition_by = [] if they are all of one kind.",
                 "partition_by",
             )
 
@@ -183,14 +212,6 @@ def _partition(delivered: Delivered) -> tuple[str, ...]:
 
 def _is_after(other: Load, load: Load) -> bool:
     return other.order > load.order and other.partition == load.partition and not kinship.may_be_parts(other, load)
-
-
-def _less_rows(loads: Sequence[Load], count: int, winner: Load) -> dict[int, Load]:
-    """The table does not say whose rows have gone, so they count as the oldest loads'."""
-    losses = Counter[int]()
-    for load in kinship.in_order(loads):
-        losses[load.id] = min(load.rows_live, count - losses.total())
-    return {load.id: load.with_more_rows(-losses[load.id], winner.id) for load in loads if losses[load.id]}
 
 
 def _needs_rows(load: Load) -> Held:

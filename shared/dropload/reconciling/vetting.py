@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from dropload.conclusions import Policy
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.loads import Load
@@ -12,6 +13,7 @@ from dropload.reconciling.replaying import Replay
 from dropload.timeline import kinship, policy, voids
 from dropload.timeline.evidence import Evidence
 from dropload.timeline.playing import Step
+from dropload.timeline.rows import OWNER
 from dropload.timeline.versions import Doubt
 
 _DELIVERIES_COMPARED = 20
@@ -21,6 +23,8 @@ def vet(replay: Replay, settings: Settings) -> None:
     arrived = {load.id for load in replay.arrived}
     for step in replay.steps:
         load, is_new = step.loads[-1], any(load.id in arrived for load in step.loads)
+        if replay.is_redo and replay.policy.mode == "upsert" and not settings.replace_by:
+            _check_has_each_key_once(replay, step)
         if step.doubt and (is_new or step.doubt.earlier.id in arrived):
             raise _version_or_more(load, step.doubt)
         if step.absent.height and replay.policy.mode == "window" and not replay.policy.is_pinned:
@@ -40,22 +44,51 @@ def vet(replay: Replay, settings: Settings) -> None:
             _check_groups(replay, step)
 
 
-def check_versions_can_be_told(replay: Replay, settings: Settings) -> None:
-    """Without `_load_id`, only a key can say which rows a correction replaces."""
-    if replay.feed.is_tracked or replay.policy.mode != "append":
+def check_can_be_redone(replay: Replay) -> None:
+    """`history_days` may have discarded rows that count under the new policy."""
+    if not replay.is_redo or any(load.facts.is_accepted for load in replay.arrived):
         return
-    for load in replay.arrived:
-        earlier = [
-            other for other in (*replay.others, *replay.gone) if other.rows_live and kinship.is_same_file(load, other)
-        ]
-        is_a_version = any(kinship.is_same_period(load, other, replay.policy) for other in earlier)
-        if (is_a_version or (earlier and settings.on_overwrite == "replace")) and not load.facts.adds_up:
-            raise Held(
-                "An earlier version of the file is loaded, and the table has no _load_id column to tell its rows by. "
-                'Set replace_by to the columns that do, or on_overwrite = "append".',
-                "replace_by",
-                toss_up("A file has changed under its old name.", _ADDS_AT_ITS_PATH, GIVE_UP),
-            )
+    # Release 1.0.0 kept no history, and its feeds go on from what they have.
+    has_lost_rows = any(not load.restorable and not load.is_of_format_1 for load in replay.others)
+    if has_lost_rows and _needs_all_rows(replay.feed.memory.policy, replay.policy):
+        from_now = Answer("Leave the table's earlier rows as they are, and go on from here", for_file="accept")
+        raise Held(
+            f"The feed would now be: {replay.policy}. Its earlier files cannot be redone under that, since "
+            f"history_days has discarded some of their rows. `dropload rebuild {replay.feed.name}` reads them again.",
+            "history_days",
+            toss_up("A change of settings needs rows that are no longer kept.", from_now, GIVE_UP),
+        )
+
+
+def _needs_all_rows(before: Policy, after: Policy) -> bool:
+    if set(before.parted_by) != set(after.parted_by) and before.mode != "append":
+        return True
+    if after.mode == "snapshot":
+        return False  # the newest file is all that counts
+    if before.mode != after.mode:
+        is_the_first_overlap = (before.mode, after.mode) == ("append", "window") and not before.is_pinned
+        return not is_the_first_overlap
+    has_another_key = before.key != after.key and bool({"key", "replace_by"} & set(after.imposed))
+    has_another_date = before.date_column != after.date_column and "date_column" in after.imposed
+    return after.mode != "append" and (has_another_key or has_another_date or before.delete_when != after.delete_when)
+
+
+def _check_has_each_key_once(replay: Replay, step: Step) -> None:
+    key = replay.policy.key or ()
+    keys = step.rows.select(OWNER, replay.comparer.identity(step.loads, key).alias("key"))
+    repeating = set(keys.filter(keys.is_duplicated())[OWNER])
+    if load := next((load for load in step.loads if load.id in repeating), None):
+        together = Answer(
+            "Rows of one key belong together, and replace its earlier rows",
+            {"replace_by": list(key), "mode": None, "key": None},
+        )
+        raise Held(
+            f"The key ({', '.join(key)}) is more than once in the earlier file {load.name!r} (load "
+            f"{load.delivery.id}), so it is not plain which row counts. Set key to columns that tell its rows apart, "
+            "or replace_by if the rows of one key belong together.",
+            "key",
+            toss_up("The key is more than once in an earlier file.", together, GIVE_UP),
+        )
 
 
 def _check_is_no_list_of_open_items(replay: Replay, step: Step) -> None:
@@ -114,7 +147,8 @@ def _gap(load: Load, others: dict[int, Load]) -> float:
     return own / shortest if load.dated and own and isinstance(shortest, int) and shortest else 1
 
 
-_ADDS_AT_ITS_PATH = Answer("A file under an old name is a new delivery: add its rows", {"on_overwrite": "append"})
+ADDS_AT_ITS_PATH = Answer("A file under an old name is a new delivery: add its rows", {"on_overwrite": "append"})
+ADDS = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
 
 
 def _version_or_more(load: Load, doubt: Doubt) -> Held:
@@ -128,10 +162,9 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
             f"The file at this path changed, and {doubt.reason}. It may be a correction or a new delivery under the "
             'old name. Set on_overwrite to "replace" or "append".',
             "on_overwrite",
-            toss_up("A file has changed under its old name.", replaces, _ADDS_AT_ITS_PATH, this_once, GIVE_UP),
+            toss_up("A file has changed under its old name.", replaces, ADDS_AT_ITS_PATH, this_once, GIVE_UP),
         )
     amends = Answer("Such files amend the rows that they have, and the others stay", {"mode": "window"})
-    adds = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
     return Held(
         f"{load.name!r} is named like a version of {earlier.name!r}, and {doubt.reason}. "
         "It may replace it, or add to it. `dropload settle` asks.",
@@ -140,7 +173,7 @@ def _version_or_more(load: Load, doubt: Doubt) -> Held:
             "A file is named like a version of another, and its rows do not bear that out.",
             this_once,
             amends,
-            adds,
+            ADDS,
             GIVE_UP,
         ),
     )

@@ -13,18 +13,23 @@ from dropload.reconciling.feed import Feed, Gathered
 from dropload.tables.fetching import Days, Wanted, has_rows_like
 from dropload.timeline import kinship
 from dropload.timeline.roles import is_unique
-from dropload.timeline.rows import REF
+from dropload.timeline.rows import NO_LOAD, REF
 
 _ROWS_FETCHED_WHOLE = 3000  # of the nearest deliveries; of others, only those with the same keys
 _DELIVERIES_SEARCHED = 20
 _LARGE = 20_000  # rows, from where on a sample of keys is looked up first
 _MOST_PROBE_COLUMNS = 3
+_MOST_ORPHANS = 50_000  # rows with no known load that are fetched whole
 
 
 def wanted_for_playing(
     feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]
 ) -> Wanted:
     """The rows of the loads that are played, and those that they may repeat or replace."""
+    return _with_orphans(_for_playing(feed, policy, own, played, others), feed, policy, own, played)
+
+
+def _for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]) -> Wanted:
     stored = {load.id for load in played if load.id not in own.arrived}
     timeline = feed.session.ledger.timeline(feed.name, feed.table.name)
     is_the_whole_table = policy.is_pinned and not policy.partitions
@@ -53,7 +58,7 @@ def wanted_for_evidence(
     for load in loads:
         _add_rivals(wanted, load, others, policy)
     _add_nearest(wanted, feed, policy, own, loads, others)
-    return wanted
+    return _with_orphans(wanted, feed, policy, own, loads)
 
 
 def is_apart(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], others: Sequence[Load]) -> bool:
@@ -67,6 +72,7 @@ def is_apart(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], o
         return False
     spread = places.gather_every(places.height // _LARGE + 1)
     nearest = {other.id for other in _nearest(load, others)}
+    nearest |= {NO_LOAD} if nearest & feed.untraced.keys() else set()
     probe = Wanted(with_keys=_probe(feed, policy, own, load, spread) if nearest else None, with_keys_of=nearest)
     return not has_rows_like(feed.session, feed.table, feed.types, probe)
 
@@ -79,6 +85,32 @@ def covers(had: Wanted, needed: Wanted) -> bool:
     by_keys = needed.with_keys_of if needed.with_keys is not None else set()
     has_the_keys = isinstance(by_keys, set) and by_keys <= had.of_loads
     return has_the_keys and (has_the_days or not needed.on_days_of)
+
+
+def _with_orphans(wanted: Wanted, feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load]) -> Wanted:
+    """The rows of an untraced load are somewhere among those with no load: on the same days, or with the same keys."""
+    untraced = feed.untraced.keys()
+    if not untraced:
+        return wanted
+    is_wanted_whole = bool(wanted.of_loads & untraced)
+    wanted.of_loads -= untraced
+    if wanted.of_owners is not None:
+        wanted.of_loads.add(NO_LOAD)
+    if wanted.with_keys is not None and wanted.with_keys_of is not None:
+        if not isinstance(wanted.with_keys_of, set):
+            partitions = {load.partition for load in loads}
+            wanted.with_keys_of = {other.id for other in feed.all_loads if other.partition in partitions}
+        if wanted.with_keys_of & untraced:
+            wanted.with_keys_of.add(NO_LOAD)
+    if wanted.on_days and (is_wanted_whole or wanted.on_days_of & untraced):
+        wanted.on_days_of.add(NO_LOAD)
+    elif is_wanted_whole and policy.mode != "upsert":
+        if wanted.ended_by or not feed.has_orphans(more_than=_MOST_ORPHANS):
+            wanted.of_loads.add(NO_LOAD)
+        else:
+            wanted.with_keys = _probe(feed, policy, own, loads[-1], pl.concat(own.arrived.values()))
+            wanted.with_keys_of = {NO_LOAD, *(wanted.with_keys_of if isinstance(wanted.with_keys_of, set) else ())}
+    return wanted
 
 
 def _overwritten(loads: Sequence[Load], others: Sequence[Load]) -> set[int]:

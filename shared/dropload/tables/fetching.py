@@ -20,10 +20,9 @@ from dropload.spool import Spool
 from dropload.tables.history import REPLACED_BY, History
 from dropload.tables.stage import Condition, staging
 from dropload.tables.stored import StoredTable
-from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, REF, VERSIONS
+from dropload.timeline.rows import AT_LINE, ENDED_BY, NO_LOAD, OWNER, REF, VERSIONS
 
 _CELLS_AT_A_TIME = 500_000
-_MOST_ORPHANS = 50_000  # rows to compare with, in a table that does not say which load they are from
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,7 @@ def _frames(
     rows = table.sql()
     tests = _tests(table, rows, wanted)
     if tests:
-        query = _select(table, rows, types).where(sa.or_(*tests))
-        is_a_look_around = not table.has(LOAD_ID) and not wanted.everything and not wanted.on_days
-        yield from _read(session, query.limit(_MOST_ORPHANS) if is_a_look_around else query, types)
+        yield from _read(session, _select(table, rows, types).where(sa.or_(*tests)), types)
     if not wanted.everything:
         yield from _with_keys(session, table, rows, types, wanted, tests)
     aside = History(session, table).aside
@@ -94,7 +91,7 @@ def _tests(table: StoredTable, rows: sa.Table, wanted: Wanted) -> list[Condition
     tests = []
     if wanted.of_owners is not None:
         tests.append(_is_of(table, rows, wanted.of_owners))
-    if wanted.of_loads and (table.has(LOAD_ID) or not wanted.on_days):
+    if wanted.of_loads:
         tests.append(_is_of(table, rows, wanted.of_loads))
     if wanted.on_days and wanted.on_days_of and table.has(wanted.on_days.column):
         day, margin = table.column_of(rows, wanted.on_days.column), timedelta(days=1)  # for times with an offset
@@ -130,7 +127,11 @@ def _with_keys(
 def _is_of(table: StoredTable, rows: sa.Table, owners: Collection[int] | sa.Select[Any]) -> Condition:
     if not table.has(LOAD_ID):
         return sa.literal_column("1") == sa.literal_column("1")  # T-SQL has no TRUE for a CASE
-    return table.column_of(rows, LOAD_ID).in_(owners if isinstance(owners, sa.Select) else as_literals(sorted(owners)))
+    owner = table.column_of(rows, LOAD_ID)
+    if isinstance(owners, sa.Select):
+        return owner.in_(owners)
+    is_theirs = owner.in_(as_literals(sorted(owners)))
+    return is_theirs | owner.is_(None) if NO_LOAD in owners else is_theirs
 
 
 def _select(table: StoredTable, rows: sa.Table, types: Mapping[str, ColumnType]) -> sa.Select[Any]:

@@ -12,6 +12,7 @@ from dropload.errors import Failure
 from dropload.loads import Load
 from dropload.slots import LOAD_ID
 from dropload.tables.history import History
+from dropload.tables.orphans import has_orphans, untraced
 from dropload.tables.stored import StoredTable
 
 
@@ -35,6 +36,11 @@ def empty(session: Session, name: str, loads: Sequence[Load], is_own: bool) -> b
     history = History(session, table)
     if table.exists and not table.has(LOAD_ID):
         raise Failure(f"The feed cannot be rebuilt: {name} has no _load_id column to tell its rows by.")
+    if table.exists and not is_own and _has_untraced_rows(session, history, loads):
+        raise Failure(
+            f"The feed cannot be rebuilt: {name} has rows from before it got its _load_id column, which would double. "
+            f"Delete the feed's rows that have no _load_id, also from {history.aside.name} if that exists."
+        )
     if table.exists and (not is_own or _is_shared(session, table, loads)):
         history.take_back([load.id for load in loads])
         return True
@@ -42,6 +48,11 @@ def empty(session: Session, name: str, loads: Sequence[Load], is_own: bool) -> b
     if table.exists:
         table.sql([]).drop(session.connection)
     return False
+
+
+def _has_untraced_rows(session: Session, history: History, loads: Sequence[Load]) -> bool:
+    has_any = has_orphans(session, history.table) or has_orphans(session, history.aside)
+    return has_any and bool(untraced(session, history.table, loads))
 
 
 def _is_shared(session: Session, table: StoredTable, loads: Sequence[Load]) -> bool:

@@ -20,7 +20,7 @@ def pinned(policy: Policy, settings: Settings, columns: Mapping[str, str], types
                 raise Held(f"{setting} names {quoted(name)}, but the file has no such column.", setting)
         return tuple(dict.fromkeys(columns[name.casefold()] for name in names))
 
-    policy = replace(policy, is_pinned=is_mode_pinned(settings))
+    before, policy = policy, replace(policy, is_pinned=is_mode_pinned(settings))
     if settings.replace_by:
         policy = replace(policy, mode="upsert", key=named("replace_by", settings.replace_by), why="replace_by is set")
     elif settings.mode != "detect":
@@ -34,7 +34,28 @@ def pinned(policy: Policy, settings: Settings, columns: Mapping[str, str], types
             raise Held(f"date_column names {quoted(column)}, which holds no dates.", "date_column")
         policy = replace(policy, date_column=column)
     deletions = [(named("delete_when", [name])[0], str(value)) for name, value in (settings.delete_when or {}).items()]
-    return replace(policy, delete_when=next(iter(deletions), None))
+    parted_by = {columns.get(name.casefold(), name) for name in settings.partition_by or ()}
+    says_more = {
+        "mode": policy.mode != before.mode or "replace_by" in before.imposed,
+        "replace_by": True,
+        "key": policy.key != before.key or "replace_by" in before.imposed,
+        "date_column": policy.date_column != before.date_column,
+        "partition_by": parted_by != set(before.parted_by),
+    }
+    imposed = tuple(name for name in given(settings) if says_more[name] or name in before.imposed)
+    return replace(policy, delete_when=next(iter(deletions), None), imposed=imposed)
+
+
+def given(settings: Settings) -> list[str]:
+    """Those of the settings that a policy would otherwise remember."""
+    is_given = {
+        "mode": settings.mode != "detect" and not settings.replace_by,
+        "replace_by": bool(settings.replace_by),
+        "key": settings.key is not None and not settings.replace_by,
+        "date_column": bool(settings.date_column),
+        "partition_by": settings.partition_by is not None,
+    }
+    return [name for name in is_given if is_given[name]]
 
 
 def is_mode_pinned(settings: Settings) -> bool:

@@ -15,6 +15,7 @@ REF = "_ref"  # a row's number among them all
 OWNER = "_owner"  # the load that brought it; 0 for a row that no load is known for
 ENDED_BY = "_ended_by"  # the load that took it away; 0 while it is in the table
 AT_LINE = "_at_line"  # in its owner's file
+NO_LOAD = 0  # as an owner
 
 PLACES = pl.Schema({REF: pl.Int64, OWNER: pl.Int64, AT_LINE: pl.Int64})
 VERSIONS = pl.Schema(dict.fromkeys([*PLACES, ENDED_BY], pl.Int64))

@@ -24,6 +24,7 @@ class Settlement:
     relabelled: Sequence[Load] = ()  # they have got another partition, or rows that another load had written
     first_refs: Mapping[int, int] = field(default_factory=dict)  # of the loads that have come
     late: Collection[int] = ()  # the loads that have come after newer ones
+    given_way: Sequence[Load] = ()  # to a new reading of their files
 
     @property
     def partition_columns(self) -> list[str]:
