@@ -180,3 +180,15 @@ def test_a_feed_of_release_1_loses_no_row_until_a_person_has_answered(site, old,
     assert site.sql("SELECT COUNT(*) FROM acme") == before
     site.cli("settle", "--recommended")
     assert site.sql("SELECT COUNT(*) FROM acme") == [({"window": 96, "snapshot": 20}[kind],)]
+
+
+def test_rows_that_release_1_loaded_with_no_load_id_do_not_double(site, old):
+    site.sql("CREATE TABLE orders (id int, name nvarchar(20), qty int)")
+    site.put("orders_1.csv", orders(range(10)))
+    old("load", site.landing)
+    site.sql("ALTER TABLE orders ADD _load_id bigint")
+    site.load(force=True)
+    assert site.drop("orders_2.csv", orders(reversed(range(10)))).status == "duplicate"
+    assert site.drop("orders_1.csv", orders(range(10), qty=lambda n: n * 3 or 1)).status == "held"
+    assert "_load_id" in site.cli("undo", 1, "--yes").stderr
+    assert site.values("orders", "id") == list(range(10))

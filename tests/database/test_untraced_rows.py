@@ -63,7 +63,9 @@ def test_a_resend_is_a_duplicate(two_days, name):
     assert (two_days.drop(f"o/{name}.csv", sales(1).replace("\n", "\r\n")).status, count(two_days)) == ("duplicate", 12)
 
 
-def test_force_adds_nothing(two_days):
+@pytest.mark.parametrize("settings", ["", 'on_overwrite = "append"\nduplicates = "load"', 'on_overwrite = "replace"'])
+def test_force_adds_nothing(two_days, settings):
+    two_days.configure(f"[feeds.o]\n{settings}")
     for _ in range(2):
         assert {outcome.status for outcome in two_days.load(force=True)} == {"duplicate"}
         assert two_days.sql("SELECT SUM(rows_live) FROM dropload_loads") == [(count(two_days),)] == [(12,)]

@@ -34,6 +34,8 @@ def with_arrivals(feed: Feed, arrivals: Sequence[Arrival], settings: Settings, r
     feed = _under(feed, settings)
     staying = [load for load in reread if load.id in feed.untraced and feed.has_orphans()]  # as their rows do
     gone = [load for load in reread if load not in staying]
+    if _was_loaded_untraced(feed, reread):  # then no setting may add its rows to themselves
+        settings = settings.model_copy(update={"on_overwrite": None, "duplicates": None})
     concluding = Concluding(feed, settings, arrivals, gone)
     _conclude(feed, concluding)
     replay = Replay(feed, concluding.policy, concluding.arrivals, concluding.around, gone)
@@ -63,6 +65,13 @@ def _under(feed: Feed, settings: Settings) -> Feed:
     """Without what it remembers of settings that are gone."""
     policy = unpinned(feed.memory.policy, settings, feed.name, lambda: feed.all_loads)
     return replace(feed, memory=feed.memory.model_copy(update={"policy": policy}))
+
+
+def _was_loaded_untraced(feed: Feed, reread: Sequence[Load]) -> bool:
+    """By an earlier reading of the same bytes, whose rows are still there."""
+    files = {(load.delivery.address, load.delivery.sha256) for load in reread}
+    is_untraced = any((load.delivery.address, load.delivery.sha256) in files for load in feed.untraced.values())
+    return is_untraced and feed.has_orphans()
 
 
 def _conclude(feed: Feed, concluding: Concluding) -> None:
