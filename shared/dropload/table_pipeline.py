@@ -13,6 +13,7 @@ from dropload import limits, reconciling
 from dropload.ahead import ahead
 from dropload.errors import Held
 from dropload.jobs import Job
+from dropload.labels.name_order import order_by_landing, order_of_names, readings_in_doubt
 from dropload.loads import Load
 from dropload.memory import Memory
 from dropload.parts.part import SHEET
@@ -123,12 +124,16 @@ class TablePipeline:
         return _Converted(load, route, plan, rows, values, statements)
 
     def _shape(self, route: Route, memory: Memory, has_table: bool) -> Shape:
-        recipes, keeps_periods = (
+        shape = reshape(
+            route.part,
+            route.settings,
+            self.job.delivery.path,
+            self.scan.parts,
             [memory.recipe, *self.family.guide.recipes],
-            _keeps_periods(memory, route.table, has_table),
+            for_table=True,
+            keeps_periods=_keeps_periods(memory, route.table, has_table),
+            name_order=self._name_order(route),
         )
-        path, parts = self.job.delivery.path, self.scan.parts
-        shape = reshape(route.part, route.settings, path, parts, recipes, for_table=True, keeps_periods=keeps_periods)
         if route.settings.mode == "snapshot" and not shape.rows and route.settings.max_rejects is None:
             raise Held(
                 "The file has no rows, and as a snapshot it would empty the table. Set max_rejects to allow that.",
@@ -136,6 +141,15 @@ class TablePipeline:
                 Question("A snapshot has no rows.", (GIVE_UP, Answer("Let it empty the table", {"max_rejects": 0}))),
             )
         return shape
+
+    def _name_order(self, route: Route) -> str | None:
+        """The feed's other names show it. Else the day on which the file landed may."""
+        delivery = self.job.delivery
+        readings = readings_in_doubt(delivery.path)
+        if not readings:
+            return None
+        shown = order_of_names(self.sink.session.ledger.timeline(route.feed, route.table).latest_paths())
+        return shown or route.settings.date_order or order_by_landing(readings, delivery.modified.date())
 
     def _stream(self, rows: TypedRows, survey: Survey, gauge: Gauge) -> Generator[pl.DataFrame]:
         """The one typed stream."""

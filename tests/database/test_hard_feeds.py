@@ -1,6 +1,8 @@
 """Feeds whose files look like another kind's."""
 
+import os
 import tomllib
+from datetime import UTC, datetime
 
 import pytest
 
@@ -220,3 +222,24 @@ def test_totals_from_the_first_of_the_month_replace_those_of_fewer_days(site):
         title = f"Zeitraum: {first}.2027 bis {last}.2027\n\n"
         site.drop(f"acme/sales_{8800 + units}.csv", csv([(f"K{n}", units * n) for n in (1, 2, 3)], "sku,units", title))
     assert site.values("acme", "units") == [1, 2, 3, 31, 62, 93]
+
+
+def test_names_with_the_day_first_rank_by_their_dates_in_any_order(site):
+    lists = {"03-04-2026": range(2, 22), "29-03-2026": range(20), "02-04-2026": range(1, 21)}
+    outcomes = [site.drop(f"acme/list_{name}.csv", listed(people(numbers))) for name, numbers in lists.items()]
+    assert "4 March 2026 or 3 April 2026" in outcomes[0].message
+    assert site.rows("acme", "customer name town") == people(range(2, 22))
+    assert max(site.values("acme", "_date")) == "2026-04-03"
+
+
+def test_the_day_on_which_a_file_lands_tells_its_names_date(site):
+    landed = datetime(2026, 4, 4, 6, tzinfo=UTC).timestamp()
+    os.utime(site.put("acme/list_04-03-2026.csv", listed(people([1]))), (landed, landed))
+    site.load()
+    assert site.values("acme", "_date") == ["2026-04-03"]
+
+
+def test_an_unreadable_day_under_one_name_stays_held(site):
+    for content in (csv(bookings([0])), csv(bookings([1])), b"PK\x03\x04 cut short", csv(bookings([3]))):
+        site.drop("acme/export.csv", content)
+    assert site.sql("SELECT COUNT(*) FROM dropload_loads WHERE status = 'held'") == [(1,)]

@@ -34,13 +34,14 @@ class Name:
     clock: str
     version: int
     words: tuple[str, ...]
+    date: Mention | None  # its own, also where day and month cannot be told apart
 
 
 def read_name(path: str, order: str | None) -> Name:
     *folders, file = unicodedata.normalize("NFC", path).split("/")
     text = _without_random_ids(without_extension(file))
     period, dates = _dates(text, order)
-    clock = ""
+    own, clock = max(dates, key=lambda mention: mention.precedence, default=None), ""
     for mention in dates:
         text = blanked(text, mention.start, mention.end)
     for mention in dates:
@@ -55,7 +56,7 @@ def read_name(path: str, order: str | None) -> Name:
     if period and period.grain == "year" and len(months) == 1:  # 2026/sales_March.csv
         period = Period(period.first_day.replace(month=MONTH_WORDS[months[0].lower()]), "month")
         words.remove(months[0])
-    return Name(period, clock or _clock_of_folders(folders), version, tuple(words))
+    return Name(period, clock or _clock_of_folders(folders), version, tuple(words), own)
 
 
 def closer(own: Period | None, outer: Period | None) -> Period | None:
@@ -81,7 +82,8 @@ def _dates(text: str, order: str | None) -> tuple[Period | None, list[Mention]]:
         """Such as account 20110105, in a file of 2026."""
         return text[mention.start : mention.end].isdigit() and abs(mention.year - own.year) > 1
 
-    return own.period(order), [mention for mention in dates if not is_a_code(mention)]
+    has_dots = "." in text[own.start : own.end]
+    return own.period(order or ("dmy" if has_dots else None)), [mention for mention in dates if not is_a_code(mention)]
 
 
 def _period_of_folders(folders: Sequence[str], order: str | None) -> Period | None:

@@ -33,6 +33,11 @@ class LedgerTimeline:
         held = SELECT_LOADS.where(self._is_its_own, loads.c.status == "held")
         return self._find(held.order_by(loads.c.id.desc()).limit(_MOST_WAITING))
 
+    def latest_paths(self) -> list[str]:
+        """Also of files that wait."""
+        latest = SELECT_LOADS.where(self._is_its_own).order_by(loads.c.id.desc()).limit(_MOST_WAITING)
+        return [load.delivery.path for load in self._find(latest)]
+
     def near(self, arrived: Sequence[Load], most: int) -> list[Load]:
         """On either side of these in rank, and the latest versions of their file."""
         moment = arrived[-1].rank.moment

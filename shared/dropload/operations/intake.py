@@ -12,6 +12,7 @@ from dropload.delivery import Delivery
 from dropload.errors import DroploadError
 from dropload.feeds import Feeds
 from dropload.jobs import Job, Wish
+from dropload.labels.name_order import order_of_names
 from dropload.ledger import Ledger
 from dropload.loads import TEACHABLE, Entry, Load
 from dropload.operations.admission import Admission, NoDelivery
@@ -71,6 +72,8 @@ class Intake:
         feed, outcomes, settled = entry.delivery.feed, [], list[str]()
         if any(load.facts.has_taught_a_spelling for load in entry.loads):
             outcomes, settled = mend(self.admission, self.to, feed), list(TEACHABLE)
+        if order_of_names([entry.delivery.path]):
+            settled.append("date_order")
         if any(load.facts.policy_before for load in entry.loads):
             settled += ["mode", "partition_by", "checks"]
         return outcomes + (self._retry_kept(partial(_held_for, settled, feed)) if settled else [])

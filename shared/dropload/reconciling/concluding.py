@@ -16,7 +16,7 @@ from dropload.questions import GIVE_UP, Answer, Question, toss_up
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
-from dropload.timeline.dating import moving_dates
+from dropload.timeline.dating import check_date_is_known, moving_dates
 from dropload.timeline.evidence import MOST, Evidence
 from dropload.timeline.partitions import Suspect
 from dropload.timeline.pinning import is_mode_pinned, pinned
@@ -39,6 +39,8 @@ class Concluding:
             self.policy = pinned(self.policy, settings, arrival.names, feed.types)
         self.arrivals = list(arrivals)
         loads = [arrival.load for arrival in arrivals]
+        for load in loads if not feed.memory.is_of_format_1 else ():
+            check_date_is_known(load)
         self._near = self._others(self._timeline.near(loads, _NEAREST))
         self._waiting = [load for load in self._timeline.waiting() if load.delivery.id != loads[0].delivery.id]
         self.arrivals = [replace(arrival, load=self._placed(arrival.load)) for arrival in arrivals]

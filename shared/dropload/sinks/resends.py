@@ -27,8 +27,11 @@ def is_never_settled(held: Load, new: Load, policy: Policy, settings: Settings) 
 
 def takes_its_place(held: Load, new: Load, policy: Policy, settings: Settings) -> bool:
     """Going by what the ledger knows of both."""
-    if held.facts.has_no_rows or policy.mode == "snapshot" or settings.on_overwrite == "replace":
+    if policy.mode == "snapshot" or settings.on_overwrite == "replace":
         return True
+    if held.facts.has_no_rows:
+        has_a_new_day_each_time = policy.mode == "append" and policy.date_column and not held.dated
+        return not has_a_new_day_each_time
     if held.dated and new.dated and held.dated != new.dated:
         return False
     theirs, mine = (load.facts.spans.get(policy.date_column or "") for load in (held, new))

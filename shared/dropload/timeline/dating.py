@@ -1,10 +1,13 @@
-"""Which column is the rows' own date, going by the days that each delivery spans."""
+"""Which column is the rows' own date, going by the days that each delivery spans, and whether a file's is known."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from dropload.columns.doubts import date_order_question
+from dropload.errors import Held
+from dropload.labels.name_order import readings_in_doubt
 from dropload.loads import Load
 from dropload.timeline import kinship
 
@@ -33,3 +36,17 @@ def _span(load: Load, column: str) -> tuple[date, date] | None:
     if load.is_of_format_1 and load.earliest:
         return load.earliest, load.earliest
     return load.facts.spans.get(column)
+
+
+def check_date_is_known(load: Load) -> None:
+    """A file whose name has a date must not rank by when it landed, among files that rank by theirs.
+
+    It may if its rows have dates of about then, which place them.
+    """
+    readings = {} if load.dated else readings_in_doubt(load.delivery.path)
+    last_days = [last for _, last in load.facts.spans.values()]
+    delay = timedelta(_DAYS_OF_DELAY["month"])
+    if readings and not any(abs(day - last) <= delay for day in readings.values() for last in last_days):
+        days = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(set(readings.values())))
+        question = date_order_question(orders=[order for order in readings if order in ("dmy", "mdy", "ymd")])
+        raise Held(f"The date in the file's name may be {days}. Set date_order.", "date_order", question)

@@ -242,10 +242,11 @@ class Evidence:
 
     @property
     def has_keys_twice(self) -> bool:
-        """The stored rows have, so the feed has been adding a row for each key with each delivery."""
-        if not self.has_a_key_of_its_own or self.old.is_empty():
+        """The earlier rows have, so the feed has been adding a row for each key with each delivery."""
+        earlier = self.old.filter(pl.col(OWNER).is_in([one.id for one in self.owners if one.order < self.load.order]))
+        if not self.has_a_key_of_its_own or earlier.is_empty():
             return False
-        return self.old.select(self._key).n_unique() <= MOST * self.old.height
+        return earlier.select(self._key).n_unique() <= MOST * earlier.height
 
     @property
     def slides(self) -> bool:

@@ -83,11 +83,12 @@ def reshape(
     recipes: Sequence[Recipe] = (),
     for_table: bool = False,
     keeps_periods: bool = False,
+    name_order: str | None = None,
 ) -> Shape:
     """`parts` are all those of the file at `path`. `recipes` are its feed's, this table's own first.
 
     Only a shape `for_table` gets the columns of `key=value` folders, and is unpivoted unless it `keeps_periods`.
-    The setting `unpivot` overrules both.
+    The setting `unpivot` overrules both. `name_order` is that of the date in the file's name, if more is known of it.
     """
     for piece in part.pieces:
         if piece.incomplete and settings.check_complete:
@@ -108,7 +109,7 @@ def reshape(
     clues = _clues(part, fields, path, parts, recipes)
     order, member = _date_order(settings, clues), part.member.name if part.member else part.packed_as
     paths, titles = [path, member] if member else [path], [titles_of(piece, beside) for piece in part.pieces]
-    labels = [label_of(path, member, own, order) for own in titles]
+    labels = [label_of(path, member, own, name_order or order) for own in titles]
     stated = set_values(settings, paths, titles)
     unpivoted = None
     if settings.unpivot or (settings.unpivot is None and for_table and not keeps_periods):
