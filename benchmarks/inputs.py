@@ -30,6 +30,12 @@ def table(rows, seed, first=0):
     )
 
 
+def changed(frame, every):
+    """With another quantity in one row of so many."""
+    is_picked = pl.col("id") % every == 0
+    return frame.with_columns(qty=pl.when(is_picked).then(pl.col("qty").fill_null(0) + 1).otherwise("qty"))
+
+
 def _chunks(rows, seed, first=0):
     return (table(min(_CHUNK, rows - done), seed, first + done) for done in range(0, rows, _CHUNK))
 

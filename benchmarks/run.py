@@ -181,6 +181,28 @@ def files(bench):
     )
 
 
+def deliveries(bench):
+    """A feed's second file, which is compared with what the first has loaded."""
+    rows = bench.rows(1_000_000)
+    landing, first = bench.folder / "landing", inputs.table(rows, bench.seed)
+    seconds = {
+        "new rows": ("", inputs.table(rows, bench.seed, rows)),
+        "a snapshot with 1% changed": ('mode = "snapshot"', inputs.changed(first, every=100)),
+        "an upsert of 1,000 rows": ('mode = "upsert"\nkey = ["id"]', inputs.changed(first, 1)[:: max(1, rows // 1000)]),
+    }
+    for name, (settings, second) in seconds.items():
+        shutil.rmtree(landing, ignore_errors=True)
+        landing.mkdir()
+        bench.reset()
+        (bench.folder / "work" / "feeds.toml").write_text(f"[feeds.orders]\n{settings}")
+        timings = []
+        for day, frame in (("13", first), ("14", second)):
+            frame.write_csv(landing / f"orders_2026-01-{day}.csv", datetime_format="%F %T")
+            timings += bench.race(cli("load", landing), before=lambda: None, rounds=1)
+        before, then = (f"{timing.process:.3g} s, {timing.megabytes:.0f} MB" for timing in timings)
+        yield f"After {rows:,} rows, {name}", then, f"the first file {before}", ""
+
+
 def shapes(bench):
     for name, make, rows in (
         ("1,000 columns", inputs.wide_csv, 5000),
@@ -240,7 +262,9 @@ def memory(bench):
     yield f"`load` of {size(whole)} from Azurite", f"{remote.process:.3g} s, {remote.megabytes:.0f} MB", "", ""
 
 
-CASES = {case.__name__: case for case in (read, sqlite, tsql, workbook, files, shapes, startup, triggers, memory)}
+CASES = {
+    case.__name__: case for case in (read, sqlite, tsql, workbook, files, deliveries, shapes, startup, triggers, memory)
+}
 
 
 def main():

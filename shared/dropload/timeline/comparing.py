@@ -65,10 +65,12 @@ class Comparer:
         return [*dated, *periods, *policy.group_columns]
 
     def key_for(self, load: Load, places: pl.DataFrame) -> Key:
+        return self.key if self.key is not None else self.key_of(self.rows.sample(places, self.columns_of(load)))
+
+    def key_of(self, sample: pl.DataFrame) -> Key:
         """The policy's, or else the one that these rows show."""
         if self.key is not None:
             return self.key
-        sample = self.rows.sample(places, self.columns_of(load))
         periods = [name for name in self.policy.period_columns if name in self.within and name in sample.columns]
         if periods and sample.height:  # each period has the file's lines over again
             sample = sample.join(sample.select(periods).head(1), on=periods, how="semi", nulls_equal=True)

@@ -20,6 +20,7 @@ _MANY_TWINS = 0.3  # of a file's rows, from where on equal rows prove nothing
 _DAYS_OF_A_LONG_LIST = 400
 _ROWS_ON_A_BUSY_DAY = 3
 _MOST_PAIRS = 1000
+_OF_THE_DELIVERY_ALONE = ("sample", "roles", "key", "has_a_key_of_its_own", "_days")  # and so not worked out again
 _FEWEST_TO_SLIDE = 3  # rows that leave, and that come
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_LENGTH = 3, 8, 24
 
@@ -44,7 +45,9 @@ class Evidence:
     loads: Mapping[int, Load]
 
     def within(self, old: pl.DataFrame) -> Evidence:
-        return replace(self, old=old)
+        narrowed = replace(self, old=old)
+        vars(narrowed).update({name: value for name, value in vars(self).items() if name in _OF_THE_DELIVERY_ALONE})
+        return narrowed
 
     @property
     def in_its_groups(self) -> Evidence:
@@ -58,7 +61,7 @@ class Evidence:
         return self.under(replace(self.comparer.policy, date_column=column))
 
     def under(self, policy: Policy) -> Evidence:
-        return replace(self, comparer=replace(self.comparer, policy=policy))
+        return self if policy == self.comparer.policy else replace(self, comparer=replace(self.comparer, policy=policy))
 
     # The delivery itself
 
@@ -78,7 +81,7 @@ class Evidence:
 
     @cached_property
     def key(self) -> Key:
-        return self.comparer.key_for(self.load, self.new)
+        return self.comparer.key_of(self.sample)
 
     @cached_property
     def has_a_key_of_its_own(self) -> bool:
@@ -270,6 +273,8 @@ class Evidence:
     def keys(self) -> KeyMatches:
         if not self.has_a_key_of_its_own:
             return KeyMatches(self.equal.height, self.telling.height, self.telling.height)
+        if not is_among(self.old, self.new, self._key).any():
+            return KeyMatches()
         both = self._matched_by_key
         telling = both.filter(pl.col("is_telling") | pl.col("is_telling_old"))
         same = {name: telling[name] == telling[f"{name}_old"] for name in ("figures", "labels", "dates")}

@@ -59,6 +59,8 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     if not is_as_of:
         _ask_about_reversals(shared)
         _ask_about_changes(evidence)
+    if shared.old.is_empty():
+        return policy
     if not is_as_of and (restated := rekeying.restating_column(shared)):
         cause = f"Rows recur on the days that two files share, all with another {restated}, and they have no key."
         rest = [name for name in shared.sample.columns if name not in (restated, policy.date_column)]

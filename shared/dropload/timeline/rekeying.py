@@ -15,6 +15,8 @@ _FEWEST_ROWS = 3  # that recur, for it to be no chance
 def without_renumbering(evidence: Evidence) -> Policy:
     """A row number, or an id that each export makes anew, looks like a key. It is a stamp."""
     policy = evidence.comparer.policy
+    if evidence.has_own_dates and evidence.on_shared_days.old.is_empty():
+        return policy
     counters = [name for name in evidence.sample.columns if is_a_counter(evidence.sample[name])]
     is_dated_with_one_key = evidence.has_own_dates and len(evidence.key or ()) == 1
     for name in dict.fromkeys([*counters, *((evidence.key or ()) if is_dated_with_one_key else ())]):
