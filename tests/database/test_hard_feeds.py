@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from support.books import COLUMNS, HEADER, bookings, csv, day, listed, people
+from support.workbooks import xlsx
 
 
 def send(site, number, rows, header=HEADER, stem="data"):
@@ -243,3 +244,67 @@ def test_an_unreadable_day_under_one_name_stays_held(site):
     for content in (csv(bookings([0])), csv(bookings([1])), b"PK\x03\x04 cut short", csv(bookings([3]))):
         site.drop("acme/export.csv", content)
     assert site.sql("SELECT COUNT(*) FROM dropload_loads WHERE status = 'held'") == [(1,)]
+
+
+@pytest.mark.parametrize("settings", ["", 'mode = "append"'])
+def test_a_missed_day_that_was_caught_up_on_doubles_nothing(site, settings):
+    site.configure(f"[feeds.acme]\n{settings}")
+    for number, days in ((0, [0]), (2, [1, 2]), (1, [1])):
+        send(site, number, bookings(days))
+    assert site.rows("acme", COLUMNS) == bookings(range(3))
+
+
+def test_the_latest_so_many_rows_void_none_as_they_age_out(site):
+    book = bookings(range(-11, -6), 10)  # from the first of a month
+    for number in range(3):
+        site.drop(f"acme/latest_{7001 + number}.csv", csv(book[3 * number : 3 * number + 40]))
+    assert site.rows("acme", COLUMNS) == book[:46]
+
+
+def test_a_month_to_date_voids_a_row_of_its_first_day(site):
+    book = bookings(range(-11, -5))
+    send(site, -7, book[:20])
+    send(site, -6, book[1:])
+    assert site.rows("acme", COLUMNS) == book[1:]
+
+
+def test_a_row_that_moves_to_another_sheet_says_so(site):
+    for last in (5, 6):
+        sheets = {"Booked": bookings(range(last - 5, last)), "Pending": bookings([last])}
+        site.drop(f"acme/data_{day(last)}.xlsx", xlsx(**{n: [HEADER.split(","), *rows] for n, rows in sheets.items()}))
+    assert site.values("acme", "_sheet") == ["Booked"] * 24 + ["Pending"] * 4
+
+
+def test_a_months_file_is_newer_than_its_days(site):
+    for number in range(5):
+        send(site, number, bookings([number]))
+    month = [(*row[:3], 1) if n == 6 else row for n, row in enumerate(bookings(range(5))) if n != 9]
+    site.drop("acme/data_2027-03.csv", csv(month))
+    assert site.rows("acme", COLUMNS) == month
+
+
+def test_the_total_of_one_store_is_left_out(site):
+    rows = [HEADER.split(","), *bookings([0])]
+    outcome = site.drop(f"acme/data_{day(0)}.xlsx", xlsx(Nord=rows, Totale=rows))
+    assert ("left out" in outcome.message.lower(), site.rows("acme", COLUMNS)) == (True, bookings([0]))
+
+
+def test_times_of_day_under_dated_names_are_asked_about(site):
+    for number in (0, 1):
+        send(site, number, [(f"E{n}", "08:00", f"16:{30 * (n == number):02}") for n in range(10)], "staff,came,left")
+    assert (recommended(site), len(site.values("acme", "staff"))) == ({"mode": "append"}, 20)
+
+
+def test_a_year_to_date_with_a_sheet_for_each_month(site):
+    months = {name: [("code", "amount"), *((f"K{n}", len(name) * 9 + n) for n in range(6))] for name in ("Jan", "Febr")}
+    site.drop("acme/costs_2027-01.xlsx", xlsx(Jan=months["Jan"]))
+    site.drop("acme/costs_2027-02.xlsx", xlsx(**months))
+    assert (recommended(site), len(site.values("acme", "code"))) == ({"mode": "snapshot"}, 12)
+
+
+def test_undated_rows_that_sum_up_several_deliveries_are_upserts(site):
+    lines = [(f"SO{500 + n}", 20 + n) for n in range(18)]
+    for number in range(3):
+        send(site, number, lines[6 * number : 6 * number + 6], "order_no,amount")
+    send(site, 3, lines, "order_no,amount")
+    assert (recommended(site)["mode"], site.rows("acme", "order_no amount")) == ("upsert", lines)

@@ -75,6 +75,10 @@ class SheetSums:
                 if found := self._proved[key]:
                     yield found
 
+    def have_the_same_rows(self, one: str, other: str) -> bool:
+        mine, theirs = self._totals[one], self._totals[other]
+        return (mine.rows, mine.hashes) == (theirs.rows, theirs.hashes)
+
     def _count(self, frame: pl.DataFrame) -> None:
         nothing = _Totals(0, 0, dict.fromkeys(self._marks, 0.0), dict.fromkeys(self._marks, True))
         totals = self._totals.setdefault(frame[SHEET][0], nothing)

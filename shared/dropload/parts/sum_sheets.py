@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
@@ -37,8 +38,9 @@ _MOST_LISTED = 4
 
 def without_sum_sheets(part: Part, settings: Settings, noun: str = "sheet") -> tuple[Part, list[str]]:
     """The part, and a remark on each such sheet. Raises `Held` for one that may also be a sheet in its own right."""
-    if len({piece.sheet for piece in part.pieces if piece.rows}) < _FEWEST_SHEETS:
-        return part, []
+    filled = list(dict.fromkeys(piece.sheet or "" for piece in part.pieces if piece.rows))
+    if len(filled) < _FEWEST_SHEETS:
+        return _without_the_sum_of_one(part, filled, noun)
     sums = SheetSums(part)
     left_out: dict[str, Sum] = {}
     sheets = sums.sheets
@@ -62,6 +64,21 @@ def without_sum_sheets(part: Part, settings: Settings, noun: str = "sheet") -> t
         for found in _first_of_each(notable)
     ]
     return replace(part, pieces=[piece for piece in part.pieces if piece.sheet not in left_out]), remarks
+
+
+def sum_of_one(sheets: Sequence[str]) -> Sum | None:
+    """Going by the names of two: on a day when only one store reports, the total is that store's."""
+    pairs = (Sum(one, [other], is_of_all=True, repeats_rows=True) for one, other in permutations(sheets, 2))
+    named = list(filter(_is_named_as_a_sum, pairs))
+    return named[0] if len(named) == 1 else None
+
+
+def _without_the_sum_of_one(part: Part, sheets: Sequence[str], noun: str) -> tuple[Part, list[str]]:
+    found = sum_of_one(sheets)
+    if found is None or not SheetSums(part).have_the_same_rows(found.sheet, found.addends[0]):
+        return part, []
+    remark = f"left out: {noun} {quoted(found.sheet)}, whose {_what(found)}"
+    return replace(part, pieces=[piece for piece in part.pieces if piece.sheet != found.sheet]), [remark]
 
 
 def _total_or_not(doubtful: Sequence[Sum], noun: str) -> Held:

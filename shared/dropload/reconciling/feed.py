@@ -83,7 +83,7 @@ class Feed:
         """A tab's name tells undated rows apart, as a town's does its budget."""
         columns = [name for name, column in self.memory.columns.items() if not column.is_stated]
         has_named_sheets = self.memory.has_sheets and not policy.date_column
-        return Comparer(rows, policy, [SHEET, *columns] if has_named_sheets else columns)
+        return Comparer(rows, policy, [SHEET, *columns] if has_named_sheets else columns, self.memory.has_sheets)
 
     def only(self, arrivals: Sequence[Arrival]) -> Gathered:
         return self.gather(arrivals, Wanted())

@@ -19,7 +19,7 @@ from dropload.reconciling.wanting import covers, wanted_for_playing
 from dropload.timeline import kinship, repeats
 from dropload.timeline.changes import Changes, accounts, notes
 from dropload.timeline.playing import Delivered, Step, Timeline
-from dropload.timeline.rows import AT_LINE, ENDED_BY, NO_LOAD, OWNER, PLACES, REF, VERSIONS
+from dropload.timeline.rows import AT_LINE, ENDED_BY, NO_LOAD, OWNER, PLACES, REF, VERSIONS, paired
 from dropload.timeline.settlement import Settlement
 
 
@@ -120,7 +120,7 @@ class Replay:
         """Of all the fetched rows and those that have come, once the deliveries are played."""
         stored, again = self.gathered.stored, [*(load.id for load in self.played), *self.gone_ids]
         delivered = [Delivered(load, self.gathered.arrived[load.id]) for load in self.arrived]
-        delivered += [Delivered(load, self._rows_of(load)) for load in self.played]
+        delivered += [self._as_repeating(Delivered(load, self._rows_of(load)), delivered) for load in self.played]
         before = stored.filter(~pl.col(OWNER).is_in(again)).drop(ENDED_BY)
         chains = {load.id: load.facts.chain or load.id for load in loads.values() if load.id not in again}
         loads = {load_id: load for load_id, load in loads.items() if load_id not in self.gone_ids}
@@ -132,6 +132,18 @@ class Replay:
             versions.append(timeline.versions)
             before = before.filter(is_other)
         return pl.concat([*versions, before.with_columns(pl.lit(0).alias(ENDED_BY)).cast(VERSIONS)])
+
+    def _as_repeating(self, later: Delivered, arrived: Sequence[Delivered]) -> Delivered:
+        """A file that has caught up on a missed day repeats that day's own file, when that comes after all."""
+        if self.policy.mode != "append":
+            return later
+        for late in arrived:
+            may_repeat = late.rows.height and kinship.may_repeat(late.load, later.load, self.policy)
+            content = self.comparer.identity([late.load, later.load], None)
+            is_contained = may_repeat and paired(late.rows, later.rows, content).height == late.rows.height
+            if is_contained and late.rows.height < later.rows.height:
+                return replace(later, load=later.load.knowing(came_as_a_duplicate=True))
+        return later
 
     def _rows_of(self, load: Load) -> pl.DataFrame:
         """Those that it wrote, and those that it repeated."""

@@ -8,6 +8,7 @@ from dropload.conclusions import Policy
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.loads import Load
+from dropload.parts.part import SHEET
 from dropload.questions import GIVE_UP, Answer, failed_check, toss_up
 from dropload.reconciling.replaying import Replay
 from dropload.timeline import kinship, policy, voids
@@ -104,7 +105,8 @@ def _check_loss(replay: Replay, step: Step) -> None:
     churn |= {one.loads[-1].id: one.churn for one in replay.steps}
     nearest = sorted(known.values(), key=lambda other: abs(other.rank.moment - load.rank.moment))
     usual = [share for other in nearest[:_DELIVERIES_COMPARED] if (share := churn[other.id]) is not None]
-    has_no_key = comparer.key is None  # so a changed row looks like one that has gone and one that is new
+    # With no key, or with a sheet that is named anew, a changed row looks like one that has gone and one that is new.
+    has_no_key = comparer.key is None or SHEET in comparer.key
     lost = step.absent.height - (step.written.height - step.changed.height if has_no_key else 0)
     voids.check_loss(lost, step.compared.height, step.rows.height, [share * _gap(load, known) for share in usual])
 

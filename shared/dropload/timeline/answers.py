@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dropload.conclusions import Mode
 from dropload.errors import Held
+from dropload.parts.part import SHEET
 from dropload.questions import Answer, Question, side_by_side
 from dropload.timeline.evidence import Evidence
 
@@ -26,8 +27,9 @@ def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False
 
 def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:
     settings: dict[str, object] = {"mode": mode}
-    if evidence.key and (mode == "upsert" or (mode == "window" and with_key)):
-        settings["key"] = list(evidence.key)
+    can_be_named = bool(evidence.key) and SHEET not in (evidence.key or ())  # else it is found again
+    if can_be_named and (mode == "upsert" or (mode == "window" and with_key)):
+        settings["key"] = list(evidence.key or ())
     if mode == "upsert" and (mark := evidence.deletion_mark):
         settings["delete_when"] = mark
     is_undated_window = mode == "window" and not evidence.has_own_dates

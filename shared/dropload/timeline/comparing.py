@@ -9,6 +9,7 @@ import polars as pl
 
 from dropload.conclusions import Policy
 from dropload.loads import Load
+from dropload.parts.part import SHEET
 from dropload.timeline.roles import Roles, key_of, roles_of
 from dropload.timeline.rows import Rows
 
@@ -20,6 +21,7 @@ class Comparer:
     rows: Rows
     policy: Policy
     columns: Sequence[str]  # those that the files' cells fill; not a store from the path, say
+    has_sheets: bool = False
 
     @property
     def key(self) -> Key:
@@ -37,8 +39,11 @@ class Comparer:
     def content(self, loads: Sequence[Load]) -> pl.Expr:
         """A resend that lacks a column repeats its rows. A snapshot that lacks one empties it."""
         if self.policy.mode in ("snapshot", "upsert"):
-            return self.rows.hashes([name for name in self.columns if name not in self.policy.stamps])
-        return self.rows.hashes({name for load in loads for name in self.columns_of(load)})
+            names = {name for name in self.columns if name not in self.policy.stamps}
+        else:
+            names = {name for load in loads for name in self.columns_of(load)}
+        may_change_sheet = self.has_sheets and self.policy.mode != "append"  # from Pending to Booked, say
+        return self.rows.hashes(names | {SHEET} if may_change_sheet else names)
 
     def identity(self, loads: Sequence[Load], key: Key) -> pl.Expr:
         """Its key and its own date. With no key, all the columns that these loads have, in any letter case."""

@@ -90,6 +90,10 @@ class Evidence:
         return bool(key) and set(key) <= set(self.sample.columns) and is_unique(self.sample, key)
 
     @property
+    def has_times_of_day(self) -> bool:
+        return any(self.comparer.rows.types[name].kind == "time" for name in self.sample.columns)
+
+    @property
     def has_own_dates(self) -> bool:
         return kinship.span_of(self.load, self.comparer.policy) is not None
 
@@ -257,7 +261,7 @@ class Evidence:
         old, new = self.old.sort(OWNER, AT_LINE), self.new
         identity = self.comparer.identity([self.load, *self.owners], self.key)
         has_gone, has_come = ~is_among(old, new, identity), ~is_among(new, old, identity)
-        if min(int(has_gone.sum()), int(has_come.sum())) < _FEWEST_TO_SLIDE:
+        if min(int(has_gone.sum()), int(has_come.sum())) < _FEWEST_TO_SLIDE or not self._all_have_the_key:
             return False
         has_no_change = self.equal.height == int((~has_come).sum())  # a list has some, as a rule
         for descending in (True, False) if has_no_change else ():
@@ -271,7 +275,7 @@ class Evidence:
 
     @cached_property
     def keys(self) -> KeyMatches:
-        if not self.has_a_key_of_its_own:
+        if not self.has_a_key_of_its_own or not self._all_have_the_key:
             return KeyMatches(self.equal.height, self.telling.height, self.telling.height)
         if not is_among(self.old, self.new, self._key).any():
             return KeyMatches()
@@ -313,6 +317,11 @@ class Evidence:
         prints = {"key": self._key, "figures": of(roles.figures), "labels": of(roles.labels), "dates": of(roles.dates)}
         new, old = (side.select(REF, **prints, is_telling=self._is_telling) for side in (self.new, self.old))
         return new.join(old, on="key", suffix="_old", maintain_order="left")
+
+    @property
+    def _all_have_the_key(self) -> bool:
+        """A workbook's first sheet has no `_sheet` while it is the only one."""
+        return self.comparer.shared_columns([self.load, *self.owners]).issuperset(self.key or ())
 
     @property
     def _key(self) -> pl.Expr:

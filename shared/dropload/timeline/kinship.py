@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from dropload.conclusions import Policy
 from dropload.loads import Load, Rank
 from dropload.names import folder_words
+from dropload.spelling.periods import Period
 
+_DAYS_OF_A_YEAR = 366
 _PART_OF = re.compile(r"(?i)[0-9]_?(of|von|de|sur|di|van|z|av|af)_?(?P<total>[0-9]{1,3})(?![0-9])")
 
 
@@ -29,6 +31,8 @@ def ranked(load: Load, others: Sequence[Load]) -> Load:
     overwriting = [other for other in others if is_same_file(load, other) and other.delivery.id > load.delivery.id]
     landed = min([landed, *(other.rank.landed for other in overwriting)])
     moment = datetime.combine(load.dated, _time_of(label.clock)) if load.dated else landed
+    if load.dated and label.grain != "day" and (end := _end_of_its_rows_period(load, load.dated)):
+        moment = end
     if not load.dated and not overwritten:  # v1 comes before v2, whichever landed first
         moment = min([moment, *(other.rank.moment for other in kin if other.label.version > version)])
         moment = max([moment, *(other.rank.moment for other in kin if other.label.version < version)])
@@ -160,6 +164,16 @@ def entangled(changed: Sequence[Load], others: Sequence[Load], policy: Policy) -
         played += found
         unchecked += found
     return played
+
+
+def _end_of_its_rows_period(load: Load, first: date) -> datetime | None:
+    """A month's bookings are newer than each of that month's days'. None if its rows' dates are not the period's."""
+    period = Period(first, load.label.grain)
+    spans = load.facts.spans.values()
+    if not any(all(Period(day).is_within(period) for day in span) for span in spans):
+        return None
+    days = (first + timedelta(count) for count in range(_DAYS_OF_A_YEAR, -1, -1))
+    return datetime.combine(next(day for day in days if Period(day).is_within(period)), time(23, 59, 59))
 
 
 def _runs_on_from(later: Load, earlier: Load) -> bool:

@@ -258,9 +258,10 @@ class Timeline:
             ]
         )
         before = [other for other in self.loads.values() if self.chains.get(other.id) in chains]
-        earlier = [kinship.span_of(other, policy) for other in before if other.order < loads[0].order]
-        has_a_fixed_start = any(span and span[0] == first and span[1] < last for span in earlier)  # month to date
-        is_void = voids.is_void(stored, last, is_first_day_whole=has_a_fixed_start)
+        shorter = [other for other in before if other.order < loads[0].order and other.facts.rows < rows.height]
+        earlier = filter(None, (kinship.span_of(other, policy) for other in shorter))
+        is_month_to_date = first.day == 1 and any(start == first and end < last for start, end in earlier)
+        is_void = voids.is_void(stored, last, is_first_day_whole=is_month_to_date)
         return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
 
     def _owners(self, places: pl.DataFrame) -> list[Load]:

@@ -9,12 +9,14 @@ from datetime import timedelta
 
 from dropload.conclusions import Mode, Policy
 from dropload.errors import Held
+from dropload.parts.part import SHEET
 from dropload.questions import GIVE_UP, Answer, Question
 from dropload.timeline import kinship, rekeying, words
 from dropload.timeline.answers import ask
 from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
 
 _A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
+_GROWN = 0.55  # the share of its rows that are known, at most, where a year to date gains its second month
 _FEWEST_OF_A_LIST = 3  # rows; one name on two days' lists of absentees proves nothing
 _MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
 
@@ -172,10 +174,17 @@ def _of_a_list(evidence: Evidence) -> Policy:
         cause = "Its rows roll on: the oldest go and new ones come, although they have no date that dropload knows."
         raise ask(cause, near, "window", "snapshot", "append", with_key=True)
     fewer, more = sorted((near.new.height, near.rows_of_a_part))
-    are_likely_facts = evidence.has_keys_twice or (bool(near.roles.figures) and _is_of_a_period(near))
+    are_a_periods_figures = bool(near.roles.figures) and _is_of_a_period(near)
+    are_a_days_times = near.has_times_of_day and load.dated is not None  # as on a timesheet
+    are_likely_facts = evidence.has_keys_twice or are_a_periods_figures or are_a_days_times
+    has_grown_by_much = keys.unchanged >= NEARLY_ALL * near.their_rows and keys.count <= _GROWN * near.new.height
+    if has_grown_by_much and near.key and not evidence.has_keys_twice:
+        sums_up_several = evidence.keys.unchanged > keys.unchanged and SHEET not in near.key
+        modes: list[Mode] = ["upsert", "snapshot"] if sums_up_several else ["snapshot", "upsert"]
+        raise ask("It has the rows of earlier deliveries, and many more.", near, *modes, "append")
     if keys.count >= NEARLY_ALL * fewer and keys.count > MOST * more:
         if are_likely_facts or fewer < _FEWEST_OF_A_LIST or _may_be_new_facts(near):
-            modes: list[Mode] = ["append", "snapshot"] if are_likely_facts else ["snapshot", "append"]
+            modes = ["append", "snapshot"] if are_likely_facts else ["snapshot", "append"]
             cause = (
                 "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
             )
