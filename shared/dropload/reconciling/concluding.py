@@ -18,10 +18,10 @@ from dropload.reconciling.wanting import is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
 from dropload.timeline.dating import check_date_is_known, moving_dates
 from dropload.timeline.evidence import MOST, Evidence
-from dropload.timeline.partitions import Suspect
 from dropload.timeline.pinning import is_mode_pinned, pinned
 from dropload.timeline.roles import is_unique, roles_of
 from dropload.timeline.rows import OWNER, PLACES
+from dropload.timeline.suspects import Suspect, suspects, when
 
 _NEAREST = 60  # loads on either side, by whose names a partition shows
 _MOST_EXAMINED = 12  # of an archive's members; those after them only take their place in the timeline
@@ -143,11 +143,11 @@ class Concluding:
             others = [*self._near, *self._waiting, *(other for other in self._loads if other.id != load.id)]
             self.policy = partitions.with_further_words(self.policy, load, others)
             partitions.check_suffix_is_no_store(load, others, self.policy)
-            if found := partitions.suspects(load, others, self.policy, columns):
+            if found := suspects(load, others, self.policy, columns):
                 self.policy = partitions.concluded(self.policy, found, self._evidence_across(load, found))
 
-    def _evidence_across(self, load: Load, suspects: Sequence[Suspect]) -> Evidence:
-        rivals = [other for suspect in suspects for other in suspect.beside or suspect.rivals]
+    def _evidence_across(self, load: Load, found: Sequence[Suspect]) -> Evidence:
+        rivals = [other for suspect in found for other in suspect.beside or suspect.rivals]
         stored = self._others([other for other in rivals if other.delivery.id != load.delivery.id])
         own = self._feed.only(self.arrivals)
         gathered = self._feed.gather(self.arrivals, wanted_for_evidence(self._feed, self.policy, own, [load], stored))
@@ -255,7 +255,7 @@ class Concluding:
 
 
 def _landed_for(load: Load) -> tuple[date, datetime]:
-    return load.dated or load.delivery.modified.date(), load.delivery.modified
+    return when(load), load.delivery.modified
 
 
 def _may_be_a_stamp(column: pl.Series) -> bool:

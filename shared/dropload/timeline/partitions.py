@@ -5,148 +5,26 @@ They are if the values of a tag arrive side by side, and rows do not move betwee
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
-from functools import cached_property
-from itertools import groupby
 from typing import Literal
 
 import polars as pl
 
 from dropload.conclusions import Partition, Policy
 from dropload.errors import Held, quoted
-from dropload.labels import label_of
 from dropload.loads import Load
 from dropload.names import unused
 from dropload.questions import Answer, toss_up
 from dropload.timeline import kinship, tags
 from dropload.timeline.evidence import MOST, Evidence
 from dropload.timeline.rows import OWNER
+from dropload.timeline.suspects import Suspect, when
 
 Likeness = Literal["identical", "same rows", "same keys", "by chance", "apart"]
 
-_NAMES_A_UNIT = re.compile(
-    "account|acct|iban|konto|compte|cuenta|conto|rekening|store|shop|branch|site|filial|magasin|tienda|negozio|winkel"
-    "|depot|warehouse|lager|entity|company|mandant|merchant|terminal|region|channel|kanal|portfolio|card"
-)
-_NAMES_A_RUN = re.compile("batch|run|version|job|load|export|seq|rev|attempt|part|lauf")
-_AROUND_A_PARTS_NUMBER = re.compile(
-    r"(?i)^(partie|parte|part|pt|teil|deel|del|osa|cz|chunk|split|file|page|seite|p)|(?<=[0-9])[a-z]{1,3}[0-9]+$"
-)
-_FEWEST_ROWS = 5  # for one value in all of them to mean something
 _SOON = timedelta(hours=12)
-_DATES_OF_A_SERIAL, _LOADS_OF_A_SERIAL = 3, 6  # with no value twice
-
-
-@dataclass(frozen=True, eq=False)
-class Suspect:
-    """A tag whose values differ among the feed's files."""
-
-    partition: Partition
-    load: Load  # the one that has just come
-    others: Sequence[Load]
-    values: Mapping[int, str]
-    policy: Policy
-
-    @cached_property
-    def rivals(self) -> list[Load]:
-        """The loads with another value than this one's."""
-        own = self._value(self.load)
-        return [other for other in self.others if own and self._value(other) not in (own, "")]
-
-    @cached_property
-    def together(self) -> list[Load]:
-        """The rivals of the same date."""
-        return [other for other in self.rivals if _when(other) == _when(self.load)]
-
-    @cached_property
-    def beside(self) -> list[Load]:
-        """The rivals of the same date, days or periods."""
-        load = self.load
-        overlapping = [
-            o for o in self.rivals if kinship.share_days(load, o, self.policy) or set(o.periods) & {*load.periods}
-        ]
-        return list({other.id: other for other in (*self.together, *overlapping)}.values())
-
-    @cached_property
-    def recurs(self) -> bool:
-        """In another delivery, and of another date."""
-        by_value = defaultdict[str, list[Load]](list)
-        for load in (self.load, *self.others):
-            by_value[self._value(load)].append(load)
-        return any(
-            len(set(map(_when, loads))) > 1 and len({load.delivery.id for load in loads}) > 1
-            for value, loads in by_value.items()
-            if value
-        )
-
-    @cached_property
-    def takes_turns(self) -> bool:
-        in_order = [self._value(load) for load in kinship.in_order([self.load, *self.others])]
-        turns = [value for value, _ in groupby(filter(None, in_order))]
-        return len(turns) > len(set(turns))
-
-    @property
-    def is_a_serial(self) -> bool:
-        loads = [self.load, *self.others]
-        has_had_time = len(loads) >= _LOADS_OF_A_SERIAL and len(set(map(_when, loads))) >= _DATES_OF_A_SERIAL
-        return has_had_time and not self.recurs
-
-    @property
-    def numbers_parts(self) -> bool:
-        """The values count from 0 or 1."""
-        numbers = [_AROUND_A_PARTS_NUMBER.sub("", value) for value in self.values.values() if value]
-        is_numbered = self.partition.tag.startswith((tags.NUMBER, tags.WORDS)) and all(map(str.isdecimal, numbers))
-        return is_numbered and max(map(int, numbers)) <= len(set(numbers)) + 1
-
-    @property
-    def is_a_bare_number(self) -> bool:
-        """In a name with no date, it is most likely a serial, also if several land on one day."""
-        numbers_its_archive = self.load.member is not None and not self._differs_within_its_archive
-        has_no_date = self.load.dated is None or (numbers_its_archive and not label_of(self.load.delivery.path).dated)
-        return self.partition.tag.startswith(tags.NUMBER) and has_no_date and not self.recurs
-
-    @property
-    def _differs_within_its_archive(self) -> bool:
-        return any(other.delivery.id == self.load.delivery.id for other in self.together)
-
-    @property
-    def counts_up(self) -> bool:
-        numbers = {int(value) for value in self.values.values() if value.isdecimal()}
-        return int(self._value(self.load)) - 1 in numbers or int(self._value(self.load)) + 1 in numbers
-
-    @property
-    def names_a_unit(self) -> bool:
-        """Its words suggest a store or an account, although no value has come twice."""
-        kind, _, name = self.partition.tag.partition(":")
-        if self.partition.tag == tags.WORDS:
-            return (self.load.dated is not None or self._differs_within_its_archive) and not self.numbers_parts
-        is_the_users_own = f"{kind}:" == tags.STATED and not _NAMES_A_RUN.search(name)
-        return is_the_users_own or bool(_NAMES_A_UNIT.search(name))
-
-    @property
-    def is_worth_a_look(self) -> bool:
-        if self.partition.tag.startswith(tags.COLUMN):
-            return bool(self.beside) and self.load.facts.rows >= _FEWEST_ROWS
-        return bool(self.beside) or (bool(self.rivals) and self.takes_turns)
-
-    def _value(self, load: Load) -> str:
-        return self.values.get(load.id, "").casefold()
-
-
-def suspects(load: Load, others: Sequence[Load], policy: Policy, taken: Collection[str]) -> list[Suspect]:
-    """`others` include the files that wait. `taken` are the table's columns."""
-    known = {partition.tag: partition for partition in policy.partitions}
-    found = []
-    for tag in dict.fromkeys([*known, *tags.tags_of(load)]):
-        partition = known.get(tag) or _new_partition(tag, [load, *others], taken)
-        if not partition.is_proved:
-            suspect = Suspect(partition, load, others, tags.values_of(partition, [load, *others]), policy)
-            found += [suspect] if tag in known or suspect.is_worth_a_look else []
-    return found
 
 
 def concluded(policy: Policy, found: Sequence[Suspect], evidence: Evidence) -> Policy:
@@ -218,8 +96,8 @@ def with_further_words(policy: Policy, load: Load, others: Sequence[Load]) -> Po
     for partition in policy.partitions:
         common = set(partition.common_words)
         having = [one for one in loads if common <= {word.casefold() for word in kinship.words_of(one)}]
-        last = max(map(_when, having), default=date.min)
-        beside = [one for one in loads if one not in having and _when(one) <= last]  # a new name would come after
+        last = max(map(when, having), default=date.min)
+        beside = [one for one in loads if one not in having and when(one) <= last]  # a new name would come after
         still = tuple(word for word in tags.common_words([*having, *beside]) if word in common) if beside else None
         partitions.append(partition if still is None else replace(partition, common_words=still))
     return replace(policy, partitions=tuple(partitions))
@@ -322,18 +200,6 @@ def _refuted(policy: Policy, suspect: Suspect) -> Policy:
     is_a_stamp = tag.startswith(tags.COLUMN) and not suspect.recurs and any(map(str.isdigit, value))
     stamps = {*policy.stamps, suspect.partition.column} if is_a_stamp else policy.stamps
     return replace(policy, refuted=tuple(sorted({*policy.refuted, tag})), stamps=tuple(sorted(stamps)))
-
-
-def _new_partition(tag: str, loads: Sequence[Load], taken: Collection[str]) -> Partition:
-    kind, _, name = tag.partition(":")
-    if tags.has_a_column_already(Partition(tag, name)):
-        return Partition(tag, name)
-    column = unused(name if f"{kind}:" == tags.TITLE else tags.SOURCE, taken)
-    return Partition(tag, column, tags.common_words(loads) if tag == tags.WORDS else ())
-
-
-def _when(load: Load) -> date:
-    return load.dated or load.delivery.modified.date()
 
 
 def _ask(suspect: Suspect) -> Held:
