@@ -308,3 +308,11 @@ def test_undated_rows_that_sum_up_several_deliveries_are_upserts(site):
         send(site, number, lines[6 * number : 6 * number + 6], "order_no,amount")
     send(site, 3, lines, "order_no,amount")
     assert (recommended(site)["mode"], site.rows("acme", "order_no amount")) == ("upsert", lines)
+
+
+def test_a_parents_key_is_the_number_that_counts_on_and_not_its_customer(site):
+    records = []
+    for number, customer in enumerate((310, 127, 254, 199)):
+        records += [("ENT", f"C{customer}", f"F{7000 + number}", day(0)), ("LIG", f"P{100 + number}", 2)]
+    site.drop(f"acme/data_{day(0)}.txt", "".join(",".join(map(str, record)) + "\n" for record in records))
+    assert site.values("acme_lig", "parent_key") == ["F7000", "F7001", "F7002", "F7003"]
