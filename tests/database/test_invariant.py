@@ -79,8 +79,12 @@ class Run:
 
     def rebuild(self):
         result = self.site.cli("rebuild", "acme", "--yes")
-        is_overwritten = any((self.site.landing / sent.path).read_text() != sent.text for sent in self.accepted)
-        assert result.exit_code == 0 or (is_overwritten and "are gone" in result.output), (result.output, self.log)
+        overwritten = [sent for sent in self.accepted if (self.site.landing / sent.path).read_text() != sent.text]
+        assert result.exit_code == 0 or (overwritten and "are gone" in result.output), (result.output, self.log)
+        for sent in overwritten:  # with no bytes, a version that was replaced whole is left out for good
+            if self.site.sql(f"SELECT status FROM dropload_loads WHERE id = {self.id_of(sent)}") == [("superseded",)]:
+                assert "history" in result.output
+                self.accepted.remove(sent)
 
     def race(self):
         """Two processes load the same files in their own orders, and are killed."""
