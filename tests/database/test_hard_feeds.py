@@ -316,3 +316,10 @@ def test_a_parents_key_is_the_number_that_counts_on_and_not_its_customer(site):
         records += [("ENT", f"C{customer}", f"F{7000 + number}", day(0)), ("LIG", f"P{100 + number}", 2)]
     site.drop(f"acme/data_{day(0)}.txt", "".join(",".join(map(str, record)) + "\n" for record in records))
     assert site.values("acme_lig", "parent_key") == ["F7000", "F7001", "F7002", "F7003"]
+
+
+def test_the_same_bytes_are_a_duplicate_however_long_ago_they_came(local):
+    for number in range(30):
+        local.put(f"acme/list_{7000 + number}.csv", listed(people(range(10 * number, 10 * number + 10))))
+    local.load()
+    assert local.drop("acme/list_7030.csv", listed(people(range(10)))).status == "duplicate"

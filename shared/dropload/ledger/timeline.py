@@ -47,7 +47,7 @@ class LedgerTimeline:
         return self._find(self._ranked.where(sa.or_(*(loads.c.id.in_(ids) for ids in (before, after, versions)))))
 
     def around(self, arrived: Sequence[Load]) -> list[Load]:
-        """Of their partitions: the later ones, the recent ones, and those with their path, date, days or periods."""
+        """Of their partitions: later and recent ones, and those with their path, bytes, date, days or periods."""
         first = min(load.rank.moment for load in arrived)
         days = [day for load in arrived for day in (load.earliest, load.latest) if day]
         dates = [load.dated for load in arrived if load.dated]
@@ -56,6 +56,7 @@ class LedgerTimeline:
             loads.c.ranked >= first,
             loads.c.id.in_(self._ids(is_peer & (loads.c.ranked < first), _RECENT)),
             loads.c.address_key == address_key(arrived[0].delivery.address),
+            loads.c.sha256 == arrived[0].delivery.sha256,
             loads.c.dated.between(min(dates), max(dates)) if dates else sa.false(),
             loads.c.periods != "[]" if any(load.periods for load in arrived) else sa.false(),
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -19,6 +19,7 @@ _ROWS_FETCHED_WHOLE = 3000  # of the nearest deliveries; of others, only those w
 _DELIVERIES_SEARCHED = 20
 _LARGE = 20_000  # rows, from where on a sample of keys is looked up first
 _MOST_PROBE_COLUMNS = 3
+_OVER_A_YEAR = timedelta(days=400)
 _MOST_ORPHANS = 50_000  # rows with no known load that are fetched whole
 
 
@@ -120,14 +121,23 @@ def _overwritten(loads: Sequence[Load], others: Sequence[Load]) -> set[int]:
 
 def _add_rivals(wanted: Wanted, load: Load, others: Sequence[Load], policy: Policy) -> None:
     span = kinship.span_of(load, policy)
+    nearest = {other.id for other in _nearest(load, others)}
     for other in others:
-        if kinship.is_same_period(load, other, policy) or kinship.is_same_period(other, load, policy):
+        is_its_twin = other.digest == load.digest and kinship.may_repeat(load, other, policy)
+        if is_its_twin or kinship.is_same_period(load, other, policy) or kinship.is_same_period(other, load, policy):
             wanted.of_loads.add(other.id)
+        elif other.id not in nearest and _spans_years(load, policy) and _spans_years(other, policy):
+            continue  # such dates, as customers' since, place no row, and all the table would be fetched
         elif span and (kinship.share_days(load, other, policy) or _has_only_pending_rows(other, policy)):
             wanted.on_days_of.add(other.id)
     if span and policy.date_column:
         days = wanted.on_days or Days(policy.date_column, *span)
         wanted.on_days = Days(policy.date_column, min(days.first, span[0]), max(days.last, span[1]))
+
+
+def _spans_years(load: Load, policy: Policy) -> bool:
+    span = kinship.span_of(load, policy)
+    return policy.mode == "append" and span is not None and span[1] - span[0] > _OVER_A_YEAR
 
 
 def _has_only_pending_rows(load: Load, policy: Policy) -> bool:

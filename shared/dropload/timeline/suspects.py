@@ -116,6 +116,8 @@ class Suspect:
 
     @property
     def is_worth_a_look(self) -> bool:
+        if self.rivals and self.is_a_bare_number and self.counts_up:
+            return False
         if self.partition.tag.startswith(tags.COLUMN):
             return bool(self.beside) and self.load.facts.rows >= _FEWEST_ROWS
         return bool(self.beside) or (bool(self.rivals) and self.takes_turns)
