@@ -91,6 +91,7 @@ class Facts:
     partition: Mapping[str, str] = field(default_factory=dict)  # by column
     adds_up: bool = False  # its rows load whatever is there
     replaces_its_path: bool = False
+    original: int | None = None  # a distant load that has its first rows
     came_as_a_duplicate: bool = False  # so its rows never add to their like, whatever becomes of the original
     must_replace: bool = False  # the earlier versions of its period, as it did before it was read again
 

@@ -318,8 +318,9 @@ def test_a_parents_key_is_the_number_that_counts_on_and_not_its_customer(site):
     assert site.values("acme_lig", "parent_key") == ["F7000", "F7001", "F7002", "F7003"]
 
 
-def test_the_same_bytes_are_a_duplicate_however_long_ago_they_came(local):
+def test_undated_rows_are_a_duplicate_however_long_ago_they_came(site):
     for number in range(30):
-        local.put(f"acme/list_{7000 + number}.csv", listed(people(range(10 * number, 10 * number + 10))))
-    local.load()
-    assert local.drop("acme/list_7030.csv", listed(people(range(10)))).status == "duplicate"
+        site.put(f"acme/list_{7000 + number}.csv", listed(people(range(10 * number, 10 * number + 10))))
+    site.load()
+    assert site.drop("acme/list_7030.csv", listed(people(range(10)))).status == "duplicate"
+    assert site.drop("acme/list_7031.csv", listed(people(range(19, 9, -1))).replace(",", ";")).status == "duplicate"

@@ -14,7 +14,7 @@ from dropload.loads import Load
 from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 from dropload.questions import GIVE_UP, Answer, Question, toss_up
 from dropload.reconciling.feed import Arrival, Feed, Gathered
-from dropload.reconciling.wanting import is_apart, wanted_for_evidence
+from dropload.reconciling.wanting import distant_original, is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
 from dropload.timeline.dating import check_date_is_known, moving_dates
 from dropload.timeline.evidence import MOST, Evidence
@@ -63,6 +63,8 @@ class Concluding:
         for load in self._loads:
             partitions.check_has_its_tags(load, self.around, self.policy)
         self._check_usual()
+        if self.policy.mode == "append" and len(self.arrivals) == 1:
+            self._find_its_original(own)
         self._conclude_mode(own)
 
     @property
@@ -170,6 +172,12 @@ class Concluding:
             loads = tags.partitioned([*self._loads, *self._near], parted)[: len(self.arrivals)]
             self.around = self._others(self._timeline.around(loads))
         self.arrivals = [replace(arrival, load=load) for arrival, load in zip(self.arrivals, loads, strict=True)]
+
+    def _find_its_original(self, own: Gathered) -> None:
+        (arrival,) = self.arrivals
+        if original := distant_original(self._feed, self.policy, own, arrival.load, self.around):
+            self.arrivals = [replace(arrival, load=arrival.load.knowing(original=original))]
+            self.around = self._others([*self.around, *self._feed.session.ledger.loads([original])])
 
     def _check_usual(self) -> None:
         """Before the mode, so that a vendor's faulty file stops only itself."""

@@ -10,15 +10,16 @@ import polars as pl
 from dropload.conclusions import Policy
 from dropload.loads import Load
 from dropload.reconciling.feed import Feed, Gathered
-from dropload.tables.fetching import Days, Wanted, has_rows_like
+from dropload.tables.fetching import Days, Wanted, fetch, has_rows_like
 from dropload.timeline import kinship
 from dropload.timeline.roles import is_unique
-from dropload.timeline.rows import NO_LOAD, REF
+from dropload.timeline.rows import NO_LOAD, OWNER, REF
 
 _ROWS_FETCHED_WHOLE = 3000  # of the nearest deliveries; of others, only those with the same keys
 _DELIVERIES_SEARCHED = 20
 _LARGE = 20_000  # rows, from where on a sample of keys is looked up first
 _MOST_PROBE_COLUMNS = 3
+_ROWS_SEARCHED_FOR, _COLUMNS_SEARCHED = 5, 16
 _OVER_A_YEAR = timedelta(days=400)
 _MOST_ORPHANS = 50_000  # rows with no known load that are fetched whole
 
@@ -78,6 +79,21 @@ def is_apart(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], o
     return not has_rows_like(feed.session, feed.table, feed.types, probe)
 
 
+def distant_original(feed: Feed, policy: Policy, own: Gathered, load: Load, near: Sequence[Load]) -> int | None:
+    """An older load that has all of a file's first rows. With no date to lead to it, the table is searched."""
+    has_no_dates = kinship.span_of(load, policy) is None and load.dated is None
+    if len(near) < _DELIVERIES_SEARCHED or not feed.is_tracked or not (has_no_dates or _spans_years(load, policy)):
+        return None
+    usable = list(filter(feed.table.compares, feed.comparer(own.rows, policy).columns_of(load)))
+    first_rows = own.rows.sample(own.arrived[load.id].head(_ROWS_SEARCHED_FOR), usable[:_COLUMNS_SEARCHED]).unique()
+    if first_rows.height < _ROWS_SEARCHED_FOR:
+        return None  # so few are alike by chance, in a long history
+    peers = feed.session.ledger.timeline(feed.name, feed.table.name).ids_in([load])
+    found = fetch(feed.session, feed.table, feed.types, Wanted(with_keys=first_rows, with_keys_of=peers), 0)
+    owners = found.versions[OWNER].value_counts().filter(pl.col("count") >= first_rows.height)[OWNER]
+    return int(owners.sort()[-1]) if len(owners) else None
+
+
 def covers(had: Wanted, needed: Wanted) -> bool:
     """Whether the rows that were fetched will do."""
     if needed.everything or needed.of_owners is not None or needed.ended_by or not needed.of_loads <= had.of_loads:
@@ -123,7 +139,8 @@ def _add_rivals(wanted: Wanted, load: Load, others: Sequence[Load], policy: Poli
     span = kinship.span_of(load, policy)
     nearest = {other.id for other in _nearest(load, others)}
     for other in others:
-        is_its_twin = other.digest == load.digest and kinship.may_repeat(load, other, policy)
+        is_alike = other.digest == load.digest or other.id == load.facts.original
+        is_its_twin = is_alike and kinship.may_repeat(load, other, policy)
         if is_its_twin or kinship.is_same_period(load, other, policy) or kinship.is_same_period(other, load, policy):
             wanted.of_loads.add(other.id)
         elif other.id not in nearest and _spans_years(load, policy) and _spans_years(other, policy):
