@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 Mode = Literal["append", "window", "snapshot", "upsert"]
+MOST, NEARLY_ALL = 0.5, 0.8  # shares of rows
 
 
 @dataclass(frozen=True)

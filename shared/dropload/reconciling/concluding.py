@@ -8,6 +8,7 @@ from datetime import date, datetime
 
 import polars as pl
 
+from dropload.conclusions import MOST
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.loads import Load
@@ -17,7 +18,7 @@ from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import distant_original, is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
 from dropload.timeline.dating import check_date_is_known, moving_dates
-from dropload.timeline.evidence import MOST, Evidence
+from dropload.timeline.evidence import Evidence
 from dropload.timeline.pinning import is_mode_pinned, pinned
 from dropload.timeline.roles import is_unique, roles_of
 from dropload.timeline.rows import OWNER, PLACES

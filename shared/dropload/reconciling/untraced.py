@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from dropload.conclusions import Policy
+from dropload.conclusions import MOST, Policy
 from dropload.errors import Held
 from dropload.loads import Load
 from dropload.questions import GIVE_UP, Answer, toss_up
@@ -14,7 +14,6 @@ from dropload.reconciling.feed import Feed
 from dropload.reconciling.replaying import Replay
 from dropload.reconciling.vetting import ADDS, ADDS_AT_ITS_PATH
 from dropload.timeline import kinship
-from dropload.timeline.evidence import MOST
 from dropload.timeline.playing import Step
 from dropload.timeline.rows import NO_LOAD, OWNER, REF, is_among, paired
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import polars as pl
 
@@ -20,7 +20,6 @@ _DELIVERIES_SEARCHED = 20
 _LARGE = 20_000  # rows, from where on a sample of keys is looked up first
 _MOST_PROBE_COLUMNS = 3
 _ROWS_SEARCHED_FOR, _COLUMNS_SEARCHED = 5, 16
-_OVER_A_YEAR = timedelta(days=400)
 _MOST_ORPHANS = 50_000  # rows with no known load that are fetched whole
 
 
@@ -153,8 +152,7 @@ def _add_rivals(wanted: Wanted, load: Load, others: Sequence[Load], policy: Poli
 
 
 def _spans_years(load: Load, policy: Policy) -> bool:
-    span = kinship.span_of(load, policy)
-    return policy.mode == "append" and span is not None and span[1] - span[0] > _OVER_A_YEAR
+    return policy.mode == "append" and kinship.spans_years(load, policy)
 
 
 def _has_only_pending_rows(load: Load, policy: Policy) -> bool:

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import cast
 
-from dropload.conclusions import Policy
+from dropload.conclusions import MOST, Policy
 from dropload.feeds import Settings
 from dropload.formats.content import Content
 from dropload.labels import label_of
 from dropload.loads import TEACHABLE, Load
 
 _IS_NO_FAULT = ("on_overwrite", "mode", "partition_by", *TEACHABLE)  # such a hold is a question about the feed
-_MOST = 0.5
 _TELLS_TEXT = 4096  # bytes
 
 
@@ -50,7 +49,7 @@ def has_its_lines(held: Load, faulty: Content, new: Load, mended: Content) -> bo
     count = len(missing)
     missing.difference_update(map(hash, _lines(mended)))
     may_have_a_bad_end = held.setting == "check_complete"
-    is_a_version = not new.facts.spans and len(missing) < _MOST * count
+    is_a_version = not new.facts.spans and len(missing) < MOST * count
     return is_a_version or len(missing) <= held.rows_rejected + may_have_a_bad_end
 
 

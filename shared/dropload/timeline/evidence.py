@@ -8,16 +8,14 @@ from functools import cached_property
 
 import polars as pl
 
-from dropload.conclusions import Policy
+from dropload.conclusions import MOST, NEARLY_ALL, Policy
 from dropload.loads import Load
 from dropload.timeline import kinship, voids, words
 from dropload.timeline.comparing import Comparer, Key
 from dropload.timeline.roles import Roles, is_a_counter, is_unique, roles_of
 from dropload.timeline.rows import AT_LINE, OWNER, REF, is_among, is_at, paired
 
-MOST, NEARLY_ALL = 0.5, 0.8
 _MANY_TWINS = 0.3  # of a file's rows, from where on equal rows prove nothing
-_DAYS_OF_A_LONG_LIST = 400
 _ROWS_ON_A_BUSY_DAY = 3
 _MOST_PAIRS = 1000
 _OF_THE_DELIVERY_ALONE = ("sample", "roles", "key", "has_a_key_of_its_own", "_days")  # and so not worked out again
@@ -172,8 +170,7 @@ class Evidence:
 
     @property
     def spans_years(self) -> bool:
-        span = kinship.span_of(self.load, self.comparer.policy)
-        return span is not None and (span[1] - span[0]).days > _DAYS_OF_A_LONG_LIST
+        return kinship.spans_years(self.load, self.comparer.policy)
 
     @property
     def is_in_order_of_days(self) -> bool:

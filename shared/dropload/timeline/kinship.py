@@ -14,6 +14,7 @@ from dropload.names import folder_words
 from dropload.spelling.periods import Period
 
 _DAYS_OF_A_YEAR = 366
+_OVER_A_YEAR = timedelta(days=400)
 _PART_OF = re.compile(r"(?i)[0-9]_?(of|von|de|sur|di|van|z|av|af)_?(?P<total>[0-9]{1,3})(?![0-9])")
 
 
@@ -126,6 +127,11 @@ def span_of(load: Load, policy: Policy) -> tuple[date, date] | None:
     if load.is_of_format_1:  # whose ledger has only the first
         return (load.earliest, date.max) if load.earliest and policy.date_column else None
     return load.facts.spans.get(policy.date_column or "")
+
+
+def spans_years(load: Load, policy: Policy) -> bool:
+    span = span_of(load, policy)
+    return span is not None and span[1] - span[0] > _OVER_A_YEAR
 
 
 def share_days(one: Load, other: Load, policy: Policy) -> bool:

@@ -12,13 +12,13 @@ from typing import Literal
 
 import polars as pl
 
-from dropload.conclusions import Partition, Policy
+from dropload.conclusions import MOST, Partition, Policy
 from dropload.errors import Held, quoted
 from dropload.loads import Load
 from dropload.names import unused
 from dropload.questions import Answer, toss_up
 from dropload.timeline import kinship, tags
-from dropload.timeline.evidence import MOST, Evidence
+from dropload.timeline.evidence import Evidence
 from dropload.timeline.rows import OWNER
 from dropload.timeline.suspects import Suspect, when
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from dropload.conclusions import Policy
+from dropload.conclusions import MOST, Policy
 from dropload.loads import Load
 from dropload.timeline import kinship, voids
 from dropload.timeline.comparing import Comparer
@@ -15,7 +15,6 @@ from dropload.timeline.repeats import OWN_LINE
 from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, is_among, is_at, paired
 from dropload.timeline.versions import Doubt, replaced_rows
 
-_MOST = 0.5
 _FEW_ROWS = 10
 REPEATER = "_repeater"  # the load that repeats a row
 
@@ -92,7 +91,7 @@ class Timeline:
             return True
         identity = self.comparer.identity([load], self.comparer.key_for(load, delivered.rows))
         again = is_among(delivered.rows, pl.concat(part.rows for part in parts), identity).sum()
-        return not again if self.policy.mode != "snapshot" else again <= _MOST * delivered.rows.height
+        return not again if self.policy.mode != "snapshot" else again <= MOST * delivered.rows.height
 
     def _parts_missing(self, loads: Sequence[Load]) -> int:
         """Going by the delivery before it. An archive has them all."""

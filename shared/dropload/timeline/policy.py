@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from dropload.conclusions import Mode, Policy
+from dropload.conclusions import MOST, NEARLY_ALL, Mode, Policy
 from dropload.errors import Held
 from dropload.parts.part import SHEET
 from dropload.questions import GIVE_UP, Answer, Question
 from dropload.timeline import kinship, rekeying, words
 from dropload.timeline.answers import ask
-from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
+from dropload.timeline.evidence import Evidence
 
 _A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
 _GROWN = 0.55  # the share of its rows that are known, at most, where a year to date gains its second month

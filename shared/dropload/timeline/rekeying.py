@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dropload.conclusions import Policy
-from dropload.timeline.evidence import MOST, NEARLY_ALL, Evidence
+from dropload.conclusions import MOST, NEARLY_ALL, Policy
+from dropload.timeline.evidence import Evidence
 from dropload.timeline.roles import is_a_counter, is_unique
 from dropload.timeline.rows import is_among
 

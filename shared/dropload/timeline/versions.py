@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from dropload.conclusions import MOST
 from dropload.loads import Load
 from dropload.timeline import kinship
 from dropload.timeline.comparing import Comparer, Key
 from dropload.timeline.rows import OWNER, is_among, paired
-
-_MOST = 0.5
 
 
 @dataclass(frozen=True)
@@ -99,13 +98,13 @@ def _reason_to_doubt(
     same = paired(rows, theirs, comparer.identity([load, last], None)).height
     if last.is_of_format_1 and not kinship.is_same_file(load, last):
         return "" if same == rows.height else "release 1.0.0 would have added it"
-    if same > _MOST * theirs.height:
+    if same > MOST * theirs.height:
         hides_changes = key is None and load.rows_rejected and same < min(rows.height, theirs.height)
         return "has rejects, and no key by which to tell a changed row from a missing one" if hides_changes else None
     labels = key if key is not None else comparer.roles_for(load, rows).labels
     again = paired(rows, theirs, comparer.identity([load], labels)).height
     has_a_period = bool(load.dated or load.periods or kinship.span_of(load, comparer.policy))
-    if again > _MOST * theirs.height:
+    if again > MOST * theirs.height:
         is_named_a_version = load.label.version > 1
         is_marked_for_a_period = has_a_period and load.label.version > 0
         if not same and again == rows.height < theirs.height:
@@ -131,4 +130,4 @@ def _reason_to_doubt(
 def _has_other_labels(load: Load, last: Load, rows: pl.DataFrame, theirs: pl.DataFrame, comparer: Comparer) -> bool:
     """Another store's receipts may have the same numbers."""
     labels = set(comparer.roles_for(load, rows).labels) & comparer.shared_columns([load, last])
-    return paired(rows, theirs, comparer.rows.hashes(labels)).height <= _MOST * min(rows.height, theirs.height)
+    return paired(rows, theirs, comparer.rows.hashes(labels)).height <= MOST * min(rows.height, theirs.height)

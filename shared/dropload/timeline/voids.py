@@ -7,13 +7,13 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from dropload.conclusions import MOST
 from dropload.errors import Held, quoted
 from dropload.questions import failed_check
 from dropload.timeline.rows import Rows
 
 DAY, RECURS = "_day", "_recurs"
 
-_MOST = 0.5
 _TIMES_THE_USUAL, _LEAST_LIMIT = 4, 0.2  # of churn, beyond which a loss is asked about
 _ROWS_OF_NO_ACCOUNT = 10  # that any delivery may take away
 _FEWEST_OF_A_GROUP, _MOST_GROUPS = 5, 50
@@ -48,7 +48,7 @@ def is_restated(stored_days: pl.Series, own_days: pl.Series, recurring: int) -> 
     """Whether a file has several loaded days again, with about as many rows, and most of them others."""
     shared = stored_days.filter(stored_days.is_in(own_days.implode()))
     gone, come = len(shared) - recurring, int(own_days.is_in(shared.implode()).sum()) - recurring
-    return shared.n_unique() > 1 and gone >= _FEWEST_RESTATED and gone > _MOST * len(shared) and come > _AS_MANY * gone
+    return shared.n_unique() > 1 and gone >= _FEWEST_RESTATED and gone > MOST * len(shared) and come > _AS_MANY * gone
 
 
 def are_open_items(days: pl.Series, vanished_days: pl.Series) -> bool:
@@ -67,8 +67,8 @@ def are_open_items(days: pl.Series, vanished_days: pl.Series) -> bool:
 
 def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]) -> None:
     usual = max(usual_shares, default=None)
-    limit = _MOST if usual is None else max(_TIMES_THE_USUAL * usual, _LEAST_LIMIT)
-    is_halved = after < before * _MOST and lost > _ROWS_OF_NO_ACCOUNT * _MOST
+    limit = MOST if usual is None else max(_TIMES_THE_USUAL * usual, _LEAST_LIMIT)
+    is_halved = after < before * MOST and lost > _ROWS_OF_NO_ACCOUNT * MOST
     if lost > limit * before and (lost > _ROWS_OF_NO_ACCOUNT or is_halved):
         habit = "" if usual is None else f", where the feed's deliveries remove at most {usual:.0%}"
         raise Held(
@@ -102,4 +102,4 @@ def check_groups(
 
 
 def _mostly_recur(days: pl.DataFrame) -> bool:
-    return int(days["again"].sum()) > _MOST * int(days["count"].sum())
+    return int(days["again"].sum()) > MOST * int(days["count"].sum())
