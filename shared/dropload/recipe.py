@@ -60,6 +60,7 @@ class Guide:
     settings: Settings
     recipes: Sequence[Recipe] = ()  # one for each table that the feed has had, its first table's first
     table_settings: Callable[[Outline], Settings] | None = None
+    wants_sums: bool = False  # of every column, for a control file's sum
 
     def settings_for(self, outline: Outline) -> Settings:
         """The feed's settings, with those that this one of its tables has of its own."""

@@ -31,8 +31,8 @@ class Standalone:
         self._content, self._path, self._family = content, path, family
         self._scan = scan(content, family.guide, keep_all)
         with self.profiling_holds(TableProfile(dialect=self._scan.dialect)):
-            if self._scan.hold:
-                raise self._scan.hold
+            if held := self._scan.hold or self._scan.belied:
+                raise held
             routes = family.route(self._scan.parts, is_taken=lambda feed, part: False)
         self.routes = _members_joined(routes)
 

@@ -7,10 +7,12 @@ from contextlib import closing
 
 import pytest
 
+import dropload
 from dropload import UsageError, limits
 from dropload.operations.folders import watch
 from dropload.operations.places import Places
 from dropload.storage.folder import Folder
+from support.scanning import parquet, tarred
 from support.site import orders
 from support.workbooks import zipped
 
@@ -232,3 +234,110 @@ def test_wait_for_is_an_ending(local):
     local.configure(WAITING.replace(".done", "../done"))
     with pytest.raises(UsageError, match="ending of the companion"):
         local.load()
+
+
+def packed(files, pack=zipped):
+    return pack({name: data.encode() if isinstance(data, str) else data for name, data in files.items()})
+
+
+PACKINGS = {
+    "zip": packed,
+    "companion first": lambda files: packed(dict(reversed(files.items()))),
+    "tar": lambda files: packed({f"./out/{name}": data for name, data in files.items()}, lambda own: tarred(own, "gz")),
+    "zip in a zip": lambda files: packed({"inner.zip": packed(files), "README": "Hello"}),
+}
+DATED_ZIP = "acme/all_2026-01-14.zip"
+LISTS = [
+    ("batch.ctl", "sum=1005.50"),
+    ("manifest_7.csv", "file,rows\nexport/X.CSV,4\n"),
+    ("manifest.json", json.dumps({"files": [{"name": "x.csv", "sha1": hashlib.sha1(DATA.encode()).hexdigest()}]})),
+]
+
+
+@pytest.mark.parametrize(
+    ("packing", "name", "claim"),
+    [*(("zip", *claim) for claim in CLAIMS + LISTS), *((way, *CLAIMS[at]) for way in PACKINGS for at in (4, 11))],
+)
+def test_a_member_is_checked_against_a_companion_in_its_archive(local, packing, name, claim):
+    held = local.drop(DATED_ZIP, PACKINGS[packing]({"x.csv": CUT, name: claim}))
+    assert (held.status, held.setting, local.tables()) == ("held", "check_complete", [])
+    assert local.drop(DATED_ZIP, PACKINGS[packing]({"x.csv": DATA, name: claim})).status == "loaded"
+    assert (local.values("acme", "id"), unsettled(local)) == ([1, 2, 3], [])
+
+
+def test_an_archive_that_belies_itself_can_be_accepted_but_not_read(site):
+    file = site.put("acme/all.zip", packed({"x.csv": CUT, "x.ctl": "rows=9"}))
+    with pytest.raises(dropload.Held, match=r"'x.ctl' declares 9 rows for 'x.csv', but the file has 2 rows"):
+        dropload.read(file)
+    assert dropload.read(file, check_complete=False).frame.height == 2
+    site.load()
+    site.cli("settle", "--answer", 2)
+    assert (site.values("acme", "id"), unsettled(site)) == ([1, 2], [])
+
+
+def test_a_listed_member_that_is_no_table_holds_and_a_missing_one_is_told(local):
+    files = {"x.csv": DATA, "manifest.csv": "file,rows\nx.csv,3\nold/x.csv,8\ny.csv,5\n"}
+    assert "no table" in local.drop("acme/all.zip", packed(files | {"y.csv": b"\x89PNG\r\n\x1a\n\0"})).message
+    outcome = local.drop("acme/all.zip", packed(files))
+    assert outcome.status == "loaded" and "empty or missing: 'old/x.csv', 'y.csv'" in outcome.message
+
+
+def test_a_companion_is_checked_when_sheet_picks_its_member(local):
+    local.configure('[feeds.acme]\nsheet = "x"')
+    files = {"x.csv": CUT, "y.csv": PARCELS, "x.ctl": "rows=9", "y.ctl": "rows=9"}
+    assert local.drop("acme/all.zip", packed(files)).status == "held"
+    assert local.drop("acme/all.zip", packed(files | {"x.ctl": "rows=2"})).status == "loaded"
+    assert local.tables() == ["acme"]
+
+
+RECORDS = [{"id": n, "name": "Ash", "amount": amount} for n, amount in enumerate([1000.25, 2.0, 3.25])]
+LINES = "".join(f"{json.dumps(record)}\n" for record in RECORDS)
+PLENTY = "".join(f"{n},Yew,0.00\n" for n in range(4, 600))
+WIDE = [["amount", *(f"q{letter}" for letter in "abcdefghijklmnopqrst")]]
+WIDE += [[str(record["amount"]), *(str(record["id"] + n) for n in range(20))] for record in RECORDS]
+# The amounts of each add up to 1005.50.
+SUMMED = {
+    "JSON": ("x.json", json.dumps({"data": RECORDS})),
+    "JSON Lines": ("x.jsonl", LINES),
+    "a broken line of JSON": ("x.jsonl", LINES.replace('"Ash", "amount": 2.0', '"A"sh", "amount": 2.0')),
+    "Parquet": ("x.parquet", parquet({key: [record[key] for record in RECORDS] for key in RECORDS[0]})),
+    "many columns": ("x.csv", "".join(f"{','.join(row)}\n" for row in WIDE)),
+    "a cell too many": ("x.csv", DATA.replace("Elm", "Elm, 7") + PLENTY),
+    "a cell too few": ("x.csv", DATA.replace("Elm,", "") + PLENTY),
+    "a cell too many at the end": ("x.csv", DATA.replace("2.00", "2.00,7") + PLENTY),
+    "amounts that start late": ("x.csv", DATA.replace("amount\n", f"amount\n{PLENTY.replace('0.00', '')}")),
+    "decimal commas": ("x.csv", "id;name;amount\n1;Ash;1.000,25 €\n2;Elm;-2,00 €\n3;Oak;7,25 €\n"),
+}
+
+
+@pytest.mark.parametrize("case", SUMMED)
+def test_a_sum_is_checked_in_any_format_column_and_row(local, case):
+    name, data = SUMMED[case]
+    local.put("acme/x.ctl", "sum=1005.51")
+    assert "no column adds up to 1005.51" in local.drop(f"acme/{name}", data).message
+    local.drop("acme/x.ctl", "sum=1005.50")
+    assert (local.tables(), unsettled(local)) == (["acme"], [])
+    assert local.drop(f"late/{name}", data).status == "loaded"
+    assert [local.drop("late/x.ctl", f"sum={total}").status for total in (1005.51, 1005.50)] == ["held", "ignored"]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (DATA.replace("1000.25", "1,000.25") + PLENTY, "1 rejected row, the first on line 2. If the rest is in such"),
+        ("name,town\nAsh,York\nElm,Hull\n", "no column adds up"),
+        ("id,name,amount\n", "no column adds up"),
+        ("id,name,amount\n1,Ash,100025\n2,Elm,200\n3,Oak,325\n", "no column adds up"),
+    ],
+    ids=["a split amount", "no figures", "no rows", "cents"],
+)
+def test_a_sum_that_nothing_bears_out_holds_the_file(local, data, words):
+    local.put("acme/x.ctl", "sum=1005.50")
+    outcome = local.drop("acme/x.csv", data)
+    assert (outcome.status, words in outcome.message) == ("held", True)
+
+
+def test_a_day_with_no_rows_adds_up_to_zero(local):
+    local.drop("acme/w.csv", DATA)
+    local.put("acme/x.ctl", "rows=0\nsum=0.00")
+    assert local.drop("acme/x.csv", "id,name,amount\n").status == "loaded"

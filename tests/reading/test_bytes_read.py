@@ -58,7 +58,13 @@ def workbook():
     return xlsx([("id", "note"), *enumerate(notes())])
 
 
+def with_checksums(files):
+    lines = [f"{hashlib.md5(data).hexdigest()}  {name}\n" for name, data in files.items()]
+    return files | {"MD5SUMS": "".join(lines).encode(), "0.ctl": f"sum={sum(range(ROWS // len(files)))}".encode()}
+
+
 FILES = {
+    "zip with checksums": lambda: zipped(with_checksums(members(2))),
     "gzip": lambda: gzip.compress(csv(), 1),
     "zip of one": lambda: zipped({"a.csv": csv()}),
     "zip of many": lambda: zipped(members(20)),
@@ -80,6 +86,7 @@ def test_a_large_file_is_read_twice(make, monkeypatch):
     file = Counted(make())
     assert not file.content.is_small
     found = scan(file.content, Guide(Settings()))
+    assert found.belied is None
     assert file.content.sha256 == hashlib.sha256(file.data).hexdigest()
     assert sum(frame.height for part in found.parts for frame in part.frames()) == ROWS
     assert file.bytes_read <= 2 * len(file.data) + BUFFERS

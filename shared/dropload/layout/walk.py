@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import re
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from heapq import merge
 
 import polars as pl
@@ -52,6 +52,7 @@ class Walk:
         self._noise: list[tuple[Row, str]] = []  # since the first doubt: it may belong to the next table
         self.has_sections = table.has_sections
         self.skips, self.rejects = Skips(), Rejects()
+        self.on_reject: Callable[[Row], None] = lambda row: None
         self.evidence: list[str] = []
         self.first_data_line: int | None = None
         self.last_data_line: int | None = None
@@ -373,6 +374,7 @@ class Walk:
 
     def _reject(self, row: Row, reason: str) -> None:
         self.rejects.add(Reject(row.line, reason, row.text, row.last_line, self._sheet))
+        self.on_reject(row)
 
 
 def _first_and_others(lines: int) -> tuple[int, int]:

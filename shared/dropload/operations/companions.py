@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dropload import limits
 from dropload.feeds import Settings
 from dropload.names import without_extension
 from dropload.parts.claims import DATA_ENDINGS, Claim
 from dropload.parts.expectations import Expected
-from dropload.parts.paperwork import COMPANION_ENDINGS, FOLDER_LISTS, claims_of, may_have_claims
+from dropload.parts.paperwork import COMPANION_ENDINGS, FOLDER_LISTS
+from dropload.parts.statements import Statement, may_be_a_statement
 from dropload.storage import Container, File, leads_out
 
 
@@ -30,22 +30,13 @@ class Companions:
                 expected.append(Expected(file, Claim()))
         return expected
 
-    def claims(self, companion: File) -> list[tuple[str, Claim]]:
+    def claims(self, companion: File) -> Sequence[tuple[str, Claim]]:
         """Each with the path of the file that it is about, which may not be there."""
-        if not may_have_claims(companion.path) or not 0 < companion.size <= limits.PAPERWORK_BYTES:
+        if not may_be_a_statement(companion.path, companion.size):
             return []
         with self.landing.open(companion) as file:
-            named, unnamed = _resolved(companion.path, file.read())
-        if len(named) + len(unnamed) != 1:
-            return named
-        # x.csv.md5 is about x.csv, whatever that was called when its checksum was made.
-        stem, (claim,) = posixpath.splitext(companion.path)[0], [*unnamed, *(claim for _, claim in named)]
-        if stem.lower().endswith(DATA_ENDINGS):
-            return [(stem, claim)]
-        if named:
-            return named
-        namesakes = self.namesakes(companion.path)
-        return [(namesakes[0].path, claim)] if len(namesakes) == 1 else []
+            statement = _statement(companion.path, file.read())
+        return statement.claims(lambda path: [file.path for file in self.namesakes(path)])
 
     def namesakes(self, path: str, ending: str | None = None) -> list[File]:
         """x.csv, for x.csv.done or x.done."""
@@ -72,15 +63,5 @@ def is_flag_of(path: str, flag: str, settings: Settings) -> bool:
 
 
 @lru_cache(maxsize=2)  # a folder's list is asked about each of its files
-def _resolved(path: str, data: bytes) -> tuple[list[tuple[str, Claim]], list[Claim]]:
-    claims = [claim for claim in claims_of(path, data) if claim.has_figures]
-    named = [(_path_of(claim.name, path), claim) for claim in claims if claim.name]
-    unnamed = [] if named else claims  # beside those of files, it is a total
-    return [(about, claim) for about, claim in named if about != path and not leads_out(about)], unnamed
-
-
-def _path_of(name: str, companion: str) -> str:
-    """A path of the vendor's own machine says no more than its last step."""
-    name = name.replace("\\", "/").removeprefix("./")
-    is_foreign = leads_out(name) or ":/" in name
-    return posixpath.join(posixpath.dirname(companion), posixpath.basename(name) if is_foreign else name)
+def _statement(path: str, data: bytes) -> Statement:
+    return Statement.of(path, data)

@@ -14,7 +14,8 @@ from dropload.operations.companions import is_flag_of
 from dropload.operations.complaints import Complaint, is_complaint
 from dropload.operations.destination import Destination
 from dropload.outcomes import Outcome
-from dropload.parts.expectations import BELIED, Expected, discrepancy, hash_on_the_way
+from dropload.parts.discrepancies import BELIED, discrepancy
+from dropload.parts.expectations import Expected, hash_on_the_way, summing_on_the_way
 from dropload.parts.paperwork import may_have_claims
 from dropload.parts.part import Part
 from dropload.parts.scan import scan
@@ -112,7 +113,7 @@ class LateCompanions:
         def parts() -> Sequence[Part]:
             with self.to.database.viewing() as session:
                 family = Family(delivery.feed, session.ledger.family(delivery.feed), self.admission.feeds)
-            return scan(content, family.guide).parts
+            return scan(content, summing_on_the_way(family.guide, [expected])).parts
 
         return discrepancy(expected.claim, digest_by, parts)
 

@@ -19,8 +19,8 @@ _TABLES = [f".{extension}" for extension in "csv tsv psv txt dat json jsonl ndjs
 _OTHERS = [f".{extension}" for extension in "parquet xls xlsx xlsm xlsb ods xml zip tar tar.gz tgz".split()]
 DATA_ENDINGS = (*_TABLES, *(f"{ending}.gz" for ending in _TABLES), *_OTHERS)
 
-_ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # by the number of hexadecimal digits
-_DIGEST = "|".join(f"[0-9a-f]{{{length}}}" for length in _ALGORITHMS)
+ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # by the number of hexadecimal digits
+_DIGEST = "|".join(f"[0-9a-f]{{{length}}}" for length in ALGORITHMS)
 _CHECKSUM_LINES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -66,7 +66,7 @@ class Claim:
 
 
 def algorithm_of(digest: str) -> str:
-    return _ALGORITHMS[len(digest)]
+    return ALGORITHMS[len(digest)]
 
 
 def claims_in(data: bytes, has_bare_digest: bool = False, has_bare_count: bool = False) -> list[Claim]:
@@ -87,7 +87,7 @@ def claims_in(data: bytes, has_bare_digest: bool = False, has_bare_count: bool =
     return _unlabelled(lines, has_bare_count) or (labelled if is_a_list_of_files else [])
 
 
-def _is_data_name(text: str) -> bool:
+def is_data_name(text: str) -> bool:
     return text.lower().endswith(DATA_ENDINGS)
 
 
@@ -113,8 +113,8 @@ def _json_records(text: str) -> list[Record]:
 def _table_records(lines: Sequence[str]) -> list[Record]:
     """A header over one row, or over rows that each name a file."""
     header, *rows = _cells(lines) or [[]]
-    is_a_header = not any(_is_data_name(cell) or _SUM.fullmatch(cell) or "=" in cell or ":" in cell for cell in header)
-    is_about_files = len(rows) == 1 or all(any(map(_is_data_name, row)) for row in rows)
+    is_a_header = not any(is_data_name(cell) or _SUM.fullmatch(cell) or "=" in cell or ":" in cell for cell in header)
+    is_about_files = len(rows) == 1 or all(any(map(is_data_name, row)) for row in rows)
     return [list(zip(header, row, strict=False)) for row in rows] if is_a_header and is_about_files else []
 
 
@@ -141,7 +141,7 @@ def _claim_of(record: Record) -> Claim:
 
     digests = [value.lower().rpartition(":")[2] for value in values(_DIGEST_LABEL)]  # as in sha256:9f86…
     return Claim(
-        next(filter(_is_data_name, values(_NAME_LABEL)), None),
+        next(filter(is_data_name, values(_NAME_LABEL)), None),
         tuple(digest for digest in digests if re.fullmatch(_DIGEST, digest)),
         _counts(values(_COUNT_LABEL)),
         tuple(filter(_SUM.fullmatch, values(_SUM_LABEL))),
@@ -151,12 +151,12 @@ def _claim_of(record: Record) -> Claim:
 def _unlabelled(lines: Sequence[str], has_bare_count: bool) -> list[Claim]:
     """`orders.csv|2|2027-03-01` or `2 orders.csv` on each line, or just `2`."""
     rows = _cells(lines)
-    named = [row for row in rows if any(map(_is_data_name, row))]
+    named = [row for row in rows if any(map(is_data_name, row))]
     if len(named) < len(rows) and len(rows) > 1:
         return []
     claims = [
         Claim(
-            next(filter(_is_data_name, row), None),
+            next(filter(is_data_name, row), None),
             counts=_counts([cell for cell in row if has_bare_count and not re.match(COMPACT_DATE, cell)]),
         )
         for row in rows

@@ -55,7 +55,7 @@ def is_paperwork_by_content(path: str, data: bytes, parts: Callable[[], Sequence
     """For a file with a doubtful name. `parts` gives its tables."""
     if speaks_of_files(path, data):
         return True
-    fewest_rows = 2 if _has_a_companions_ending(path) else 1  # a flag may hold a header over a time
+    fewest_rows = 2 if has_a_companions_ending(path) else 1  # a flag may hold a header over a time
     return not _may_name_data(path) and not any(_is_a_table(part) and part.rows >= fewest_rows for part in parts())
 
 
@@ -64,7 +64,7 @@ def speaks_of_files(path: str, data: bytes) -> bool:
     claims = claims_of(path, data) if may_have_claims(path) else []
     names = [claim.name for claim in claims if claim.name and _file_name(claim.name) != _file_name(path)]
     lists_files = bool(names) and len(set(names)) == len(names)  # a column with each row's source repeats
-    return lists_files or (len(claims) == 1 and _has_a_companions_ending(path))
+    return lists_files or (len(claims) == 1 and has_a_companions_ending(path))
 
 
 def claims_of(path: str, data: bytes) -> list[Claim]:
@@ -82,7 +82,7 @@ def _named(path: str) -> tuple[Sort | None, bool]:
     return next(fitting, (None, False))
 
 
-def _has_a_companions_ending(path: str) -> bool:
+def has_a_companions_ending(path: str) -> bool:
     return path.lower().endswith(COMPANION_ENDINGS)
 
 

@@ -14,6 +14,7 @@ from dropload.errors import Held
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
 from dropload.layout.walk import SECTION
 from dropload.names import header_key
+from dropload.parts.column_sums import ColumnSums
 from dropload.profile import Layout
 from dropload.recipe import Outline, Recipe
 from dropload.rejects import Rejects
@@ -42,6 +43,7 @@ class Piece:
     name: str = ""  # what this file calls it, even where that is not worth naming a table after
     number: int = 1  # the `table_number` that picks it
     totals: Callable[[], Sequence[float]] = list  # of its last columns of numbers, where the first pass sums them
+    sums: ColumnSums | None = None  # of all its columns and rows, if the guide wants them
 
     @property
     def sheet(self) -> str | None:

@@ -20,6 +20,7 @@ from dropload.layout.parents import Parent
 from dropload.layout.sums import Summing
 from dropload.layout.table import Table
 from dropload.layout.walk import SECTION, Walk
+from dropload.parts.column_sums import ColumnSums
 from dropload.spool import Spool, memory_of
 
 _HOPELESS_REJECTS = 50_000
@@ -35,7 +36,8 @@ class Room:
     large table goes to temporary disk, so that the tables can load in any order from two passes.
     """
 
-    def __init__(self, memory: float) -> None:
+    def __init__(self, memory: float, wants_sums: bool) -> None:
+        self.wants_sums = wants_sums
         self.left = max(memory, limits.KEPT_BYTES * _SMALL_TABLES_SHARE)
         self.has_second_pass = False
 
@@ -67,6 +69,7 @@ class Walked:
     first_rows: list[Row]  # below its header
     kept: Iterable[pl.DataFrame] | None = field(default=None, repr=False)
     tag: Tag | None = None
+    sums: ColumnSums | None = None
     is_among_titles: bool = False  # of a larger table
     is_beside: bool = False  # to the right of another table
 
@@ -112,6 +115,9 @@ def end_pass(sheet: Sheet) -> None:
 def walk_table(sheet: Sheet, table: Table, settings: Settings, sample: list[Row], blocks: Blocks, room: Room) -> Walked:
     walk = Walk(table, sheet.name, settings, room.summing)
     walked = Walked(sheet, table, settings, blocks, walk, _new_tallies(sheet, table, settings), [])
+    if room.wants_sums:
+        walked.sums = sums = ColumnSums(walked.tallies, settings)
+        walk.on_reject = lambda row: sums.add_rejected_cells(row.cells, table.width)
     with closing(_until_hopeless(walked)) as source:
         frames = _counted(walk.frames(source), walked)
         if isinstance(sheet, TextSheet) and room.has_second_pass:
@@ -147,6 +153,8 @@ def _counted(frames: Iterable[pl.DataFrame], walked: Walked) -> Generator[pl.Dat
         if SECTION in frame.columns:
             walked.tallies.setdefault(SECTION, Tally())  # the first heading may come long after the sample
         count_frame(frame, walked.tallies, walked.settings.null_values)
+        if walked.sums:
+            walked.sums.add(frame)
         yield frame
 
 

@@ -1,0 +1,98 @@
+"""Whether a file bears out a checksum, a row count or a sum."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from dropload.errors import Held, counted, quoted
+from dropload.layout.sums import Figure
+from dropload.names import header_key
+from dropload.parts.claims import Claim, algorithm_of
+from dropload.parts.column_sums import Totals
+from dropload.parts.part import Part, Piece
+from dropload.questions import failed_check
+from dropload.spelling import NumberForm, form_of
+
+BELIED = "The file does not match its checksum or control file."
+_LONGEST_PATH = 200
+
+
+def declaration(source: str, claim: Claim) -> str:
+    said = [
+        *(f"{algorithm_of(digest)} {digest}" for digest in claim.digests),
+        *([f"{' or '.join(f'{count:,}' for count in claim.counts)} rows"] if claim.counts else []),
+        *(f"a sum of {figure}" for figure in claim.sums),
+    ]
+    return f"{quoted(source, _LONGEST_PATH)} declares {', '.join(said)}"
+
+
+def belied(sentence: str, evidence: Iterable[str]) -> Held:
+    return Held(f"{sentence} Have the file sent again.", "check_complete", failed_check(BELIED, *evidence))
+
+
+def discrepancy(claim: Claim, digest_by: Callable[[str], str], parts: Callable[[], Sequence[Part]]) -> str | None:
+    """For a claim with a sum, the parts come from a first pass that was asked for sums."""
+    for digest in claim.digests:
+        if (own := digest_by(algorithm_of(digest))) != digest:
+            return f"the file has {own}"
+    tables = parts() if claim.counts or claim.sums else ()
+    pieces = [piece for part in tables for piece in part.pieces]
+    if not pieces:
+        return None
+    groups = [pieces, *(part.pieces for part in tables)]  # it may speak of all the file's tables, or of one
+    if claim.counts and not any(count in claim.counts for group in groups for count in _counts(group)):
+        return f"the file has {next(_counts(pieces)):,} rows"
+    for written in claim.sums:
+        totals = [total for group in groups for total in _totals(group)]
+        if not any(figure.is_declared_sum(total) for figure in _readings(written) for total in totals):
+            return f"no column adds up to {written}{_doubt_of_rejects(pieces)}"
+    return None
+
+
+def _counts(pieces: Sequence[Piece]) -> Iterator[int]:
+    """Vendors count the rows, or the header too, or every line."""
+    rows = sum(piece.rows + piece.rejects.count for piece in pieces)
+    headers = sum(len(piece.layout.header_lines) for piece in pieces)
+    skipped = sum(count for piece in pieces for count in piece.layout.skipped_lines.values())
+    yield from (rows, rows + headers, rows + skipped, rows + headers + skipped)
+
+
+def _totals(pieces: Sequence[Piece]) -> Iterator[float]:
+    """Of the columns that have one header, and of those at one place from the right, where amounts stand as a rule."""
+    filled = [piece for piece in pieces if piece.rows or piece.rejects.count]
+    if not filled:
+        yield 0.0
+    columns: dict[str | int, list[Totals]] = {}
+    for piece in filled:
+        for place, (header, totals) in enumerate(reversed(_columns_of_figures(piece))):
+            for key in (place, header_key(header)) if header else (place,):
+                columns.setdefault(key, []).append(totals)
+    for of_pieces in columns.values():
+        yield from map(sum, zip(*of_pieces, strict=True))
+
+
+def _columns_of_figures(piece: Piece) -> list[tuple[str | None, Totals]]:
+    assert piece.sums is not None
+    columns = zip(piece.headers, map(piece.sums.totals, piece.sources), strict=True)
+    return [(header, totals) for header, totals in columns if totals]
+
+
+def _readings(written: str) -> Iterator[Figure]:
+    """With a point for the decimal mark, and with a comma, unless its spelling shows which it has."""
+    form = form_of(written)
+    for mark in (form.proves if isinstance(form, NumberForm) else None) or ".,":
+        whole, _, fraction = re.sub(f"[^-0-9{mark}]", "", written).partition(mark)
+        if mark not in fraction:
+            yield Figure(float(f"{whole}.{fraction}"), len(fraction))
+
+
+def _doubt_of_rejects(pieces: Sequence[Piece]) -> str:
+    rejects = [piece.rejects for piece in pieces if piece.rejects.count]
+    if not rejects:
+        return ""
+    rows = counted(sum(own.count for own in rejects), "rejected row")
+    return (
+        f" with what can be read of {rows}, the first on line {rejects[0].first[0].line}. "
+        "If the rest is in such a row, the sum cannot be checked"
+    )
