@@ -20,6 +20,14 @@ class Partition:
 
 
 @dataclass(frozen=True)
+class Parent:
+    """The feed whose rows this one's are the lines of."""
+
+    feed: str
+    column: str  # of the lines, which has their document's key
+
+
+@dataclass(frozen=True)
 class Policy:
     mode: Mode = "append"
     why: str = ""
@@ -32,6 +40,7 @@ class Policy:
     refuted: tuple[str, ...] = ()  # the tags between whose values rows have moved
     group_columns: tuple[str, ...] = ()  # those of partition_by whose values can differ within a file
     delete_when: tuple[str, str] | None = None  # a column and a value
+    parent: Parent | None = None  # of a window whose rows have no dates
     imposed: tuple[str, ...] = ()  # the settings that say more than the rows had shown
 
     @property
@@ -50,6 +59,7 @@ class Policy:
             key=self.key if self.mode in ("window", "upsert") else None,
             date_column=self.date_column if self.mode == "window" else None,
             stamps=self.stamps if self.mode != "append" else (),
+            parent=self.parent if self.mode == "window" else None,
             period_columns=(),
             refuted=(),
             imposed=(),
@@ -62,6 +72,8 @@ class Policy:
             told.append(f"key {', '.join(self.key)}")
         if self.date_column:
             told.append(f"dated by {self.date_column}")
+        if self.parent and self.mode == "window":
+            told.append(f"lines of {self.parent.feed} by {self.parent.column}")
         if self.parted_by:
             told.append(f"for each {' and '.join(self.parted_by)}")
         return ", ".join(told)

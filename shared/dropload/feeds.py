@@ -19,7 +19,7 @@ from dropload.setting_errors import explain
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _MAIN_TABLES_KEYS = frozenset(
-    "match table columns replace_by key date_column partition_by delete_when expect_every min_rows".split()
+    "match table columns mode replace_by key date_column partition_by delete_when expect_every min_rows".split()
 )
 _LOADING_KEYS = frozenset(
     "match table map_by on_drift alter_table mode replace_by on_overwrite duplicates keep_clean expect_every "
@@ -231,10 +231,8 @@ class Settings(_Strict):
         return next((glob for glob in _listed(self.ignore) if matches(f"**/{glob}", path)), None)
 
     def for_further_table(self, own: Settings) -> Settings:
-        """Its own settings, over all of its file's but those that name the main table or its columns."""
+        """Its own settings, over all of its file's but those about the main table: its name, mode or columns."""
         inherited = self.model_fields_set - _MAIN_TABLES_KEYS
-        if own.replace_by:
-            inherited -= {"mode"}
         keys = {key: getattr(self, key) for key in inherited} | {key: getattr(own, key) for key in own.model_fields_set}
         return Settings.model_construct(**keys)
 

@@ -42,6 +42,12 @@ class Question:
 ACCEPT = Answer("The file is right: load it as it is", for_file="accept")
 GIVE_UP = Answer("The file is wrong: give up on it", for_file="give_up")
 
+ADDS = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
+ADDS_AT_ITS_PATH = Answer("A file under an old name is a new delivery: add its rows", {"on_overwrite": "append"})
+CORRECTS_ITS_PATH = Answer(
+    "A file under an old name is a correction: replace the earlier rows", {"on_overwrite": "replace"}
+)
+
 
 def failed_check(cause: str, *evidence: str) -> Question:
     """The question about a file that looks like the vendor's mistake."""

@@ -30,6 +30,7 @@ from dropload.sinks import Sink
 from dropload.spool import Spool
 from dropload.tables.inserting import with_own_columns
 from dropload.timeline import tags
+from dropload.timeline.kinship import dated_first
 from dropload.timeline.pinning import is_mode_pinned
 from dropload.timeline.settlement import Settlement
 from dropload.timeline.survey import Survey
@@ -85,7 +86,10 @@ class TablePipeline:
                 load, route, checks[route.feed], None if is_first else Spool(limits.KEPT_BYTES / len(routes))
             )
             by_feed.setdefault(route.feed, []).append(converted)
-        results = [result for own in by_feed.values() for result in self._settle(own, own[0].route.table in new_tables)]
+        results = []
+        for load in dated_first([own[0].load for own in by_feed.values()]):
+            own = by_feed[load.feed]
+            results += self._settle(own, own[0].route.table in new_tables)
         self._withdraw([load for load in self.reread if load.feed not in by_feed])
         return sorted(results, key=lambda result: result.load.id)
 

@@ -14,6 +14,7 @@ from dropload.reconciling import Feed
 from dropload.tables.applying import apply
 from dropload.tables.history import History
 from dropload.tables.stored import StoredTable
+from dropload.timeline.kinship import dated_first
 from dropload.timeline.settlement import Settlement
 
 
@@ -97,7 +98,7 @@ def _entry_to_undo(session: Session, load_id: int) -> Entry:
 
 
 def _settlements(session: Session, entry: Entry) -> Iterator[tuple[Feed, list[Load], Settlement]]:
-    counting = [load for load in entry.loads if load.takes_part]
+    counting = dated_first([load for load in entry.loads if load.takes_part])
     for name, table in dict.fromkeys((load.feed, load.table_name) for load in counting):
         own = [load for load in counting if (load.feed, load.table_name) == (name, table)]
         feed = Feed(session, name, StoredTable(session, table), session.ledger.memory(name))

@@ -46,10 +46,9 @@ class LedgerTimeline:
         versions = self._ids(loads.c.address_key == address_key(arrived[0].delivery.address), most)
         return self._find(self._ranked.where(sa.or_(*(loads.c.id.in_(ids) for ids in (before, after, versions)))))
 
-    def around(self, arrived: Sequence[Load]) -> list[Load]:
-        """Of their partitions: later and recent ones, and those with their path, bytes, date, days or periods."""
+    def around(self, arrived: Sequence[Load], days: tuple[date, date] | None = None) -> list[Load]:
+        """Of their partitions: later and recent ones, and those with their path, bytes, date, periods or days."""
         first = min(load.rank.moment for load in arrived)
-        days = [day for load in arrived for day in (load.earliest, load.latest) if day]
         dates = [load.dated for load in arrived if load.dated]
         is_peer = _is_in_partitions_of(arrived)
         tests = [

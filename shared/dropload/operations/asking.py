@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dropload.columns.doubts import date_order_question, decimal_mark_question
 from dropload.loads import Load
 from dropload.operations.originals import by_date
-from dropload.questions import GIVE_UP, Answer, Question, toss_up
+from dropload.questions import ADDS_AT_ITS_PATH, CORRECTS_ITS_PATH, GIVE_UP, Answer, Question, toss_up
 
 _READ_AGAIN = Answer("Read the files again, with the settings as they are")
 
@@ -47,8 +47,8 @@ _BY_SETTING = {
     ),
     "on_overwrite": toss_up(
         "A file has changed under its old name.",
-        Answer("It is a new delivery: add its rows", {"on_overwrite": "append"}),
-        Answer("It is a correction: replace the earlier rows", {"on_overwrite": "replace"}),
+        ADDS_AT_ITS_PATH,
+        CORRECTS_ITS_PATH,
         _READ_AGAIN,
     ),
     "duplicates": Question(

@@ -14,9 +14,11 @@ from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 from dropload.questions import GIVE_UP, Answer, Question, toss_up
+from dropload.reconciling.documents import find_parent
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import distant_original, is_apart, wanted_for_evidence
 from dropload.timeline import kinship, partitions, policy, rekeying, tags
+from dropload.timeline.answers import belong_together
 from dropload.timeline.dating import check_date_is_known, moving_dates
 from dropload.timeline.evidence import Evidence
 from dropload.timeline.pinning import is_mode_pinned, pinned
@@ -66,6 +68,8 @@ class Concluding:
         self._check_usual()
         if self.policy.mode == "append" and len(self.arrivals) == 1:
             self._find_its_original(own)
+        if self.policy.mode in ("append", "window") and not (self.policy.date_column or self.policy.parent):
+            self.policy = replace(self.policy, parent=find_parent(self._feed, self.policy, own, self._loads[-1]))
         self._conclude_mode(own)
 
     @property
@@ -171,8 +175,16 @@ class Concluding:
             loads, self.around = every[: len(self.arrivals)], every[len(self.arrivals) :]
         else:
             loads = tags.partitioned([*self._loads, *self._near], parted)[: len(self.arrivals)]
-            self.around = self._others(self._timeline.around(loads))
+            self.around = self._others(self._timeline.around(loads, self._days_to_look_at(loads)))
         self.arrivals = [replace(arrival, load=load) for arrival, load in zip(self.arrivals, loads, strict=True)]
+
+    def _days_to_look_at(self, loads: Sequence[Load]) -> tuple[date, date] | None:
+        """Those of the rows' own date. Where every file's span years, as customers' `since` do, they place no row."""
+        spans = [span for load in loads if (span := kinship.span_of(load, self.policy))]
+        others = [other for other in self._near if other.facts.rows]
+        if not spans or (others and all(kinship.has_scattered_dates(one, self.policy) for one in (*loads, *others))):
+            return None
+        return min(first for first, _ in spans), max(last for _, last in spans)
 
     def _find_its_original(self, own: Gathered) -> None:
         (arrival,) = self.arrivals
@@ -273,14 +285,11 @@ def _may_be_a_stamp(column: pl.Series) -> bool:
 
 
 def _key_repeats(key: Sequence[str]) -> Held:
-    together = Answer(
-        "Rows of one key belong together, and replace its earlier rows", {"replace_by": list(key), "mode": None}
-    )
     return Held(
         f"The key ({', '.join(key)}) is in the file more than once, so it is not plain which row counts. "
         "Set key to columns that tell its rows apart, or replace_by if the rows of one key belong together.",
         "key",
-        Question("A key is in the file more than once.", (GIVE_UP, together)),
+        Question("A key is in the file more than once.", (GIVE_UP, belong_together(key))),
     )
 
 

@@ -14,6 +14,7 @@ from dropload.errors import Held
 from dropload.loads import Load
 from dropload.parts.part import SHEET
 from dropload.questions import GIVE_UP, Question
+from dropload.reconciling.documents import voided_documents
 from dropload.reconciling.feed import Arrival, Feed, Gathered
 from dropload.reconciling.wanting import covers, wanted_for_playing
 from dropload.timeline import kinship, repeats
@@ -63,7 +64,8 @@ class Replay:
         feed, again = self.feed, [*self.played, *self.gone]
         self._check_way_back(again)
         own = fetched or feed.only(self._arrivals)
-        wanted = wanted_for_playing(feed, self.policy, own, [*self.arrived, *again], self.others)
+        self._voided = voided_documents(feed, self.policy, [*self.arrived, *self.played])
+        wanted = wanted_for_playing(feed, self.policy, own, [*self.arrived, *again], self.others, self._voided)
         self.gathered = fetched if fetched and covers(fetched.wanted, wanted) else feed.gather(self._arrivals, wanted)
         stored, self.comparer = self.gathered.stored, feed.comparer(self.gathered.rows, self.policy)
         loads = feed.with_owners([*self.others, *self.gone, *self.arrived], stored)
@@ -127,7 +129,7 @@ class Replay:
         versions = []
         for partition, own in groupby(sorted(delivered, key=_partition), key=_partition):
             is_other = pl.col(OWNER).is_in([load.id for load in loads.values() if load.partition != partition])
-            timeline = Timeline(self.comparer, loads, before.filter(~is_other), chains)
+            timeline = Timeline(self.comparer, loads, before.filter(~is_other), chains, self._voided)
             self.steps += timeline.play(list(own))
             versions.append(timeline.versions)
             before = before.filter(is_other)

@@ -9,10 +9,9 @@ import polars as pl
 from dropload.conclusions import MOST, Policy
 from dropload.errors import Held
 from dropload.loads import Load
-from dropload.questions import GIVE_UP, Answer, toss_up
+from dropload.questions import ADDS, ADDS_AT_ITS_PATH, GIVE_UP, Answer, toss_up
 from dropload.reconciling.feed import Feed
 from dropload.reconciling.replaying import Replay
-from dropload.reconciling.vetting import ADDS, ADDS_AT_ITS_PATH
 from dropload.timeline import kinship
 from dropload.timeline.playing import Step
 from dropload.timeline.rows import NO_LOAD, OWNER, REF, is_among, paired

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import polars as pl
 
-from dropload.conclusions import Policy
+from dropload.conclusions import MOST, Policy
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.parts.part import SHEET
-from dropload.questions import GIVE_UP, Answer, failed_check, toss_up
+from dropload.questions import ADDS, ADDS_AT_ITS_PATH, CORRECTS_ITS_PATH, GIVE_UP, Answer, failed_check, toss_up
 from dropload.reconciling.replaying import Replay
-from dropload.timeline import kinship, policy, voids
+from dropload.tables.fetching import Wanted
+from dropload.timeline import kinship, partitions, policy, voids
+from dropload.timeline.answers import belong_together
 from dropload.timeline.evidence import Evidence
 from dropload.timeline.playing import Step
 from dropload.timeline.rows import OWNER
 from dropload.timeline.versions import Doubt
 
 _DELIVERIES_COMPARED = 20
+_FEWEST_UNDONE = 2  # changes; one may have been a mistake
 
 
 def vet(replay: Replay, settings: Settings) -> None:
@@ -30,7 +33,13 @@ def vet(replay: Replay, settings: Settings) -> None:
             raise _version_or_more(load, step.doubt)
         if step.absent.height and replay.policy.mode == "window" and not replay.policy.is_pinned:
             _check_is_no_list_of_open_items(replay, step)
-        if not step.absent.height or any(load.facts.is_accepted for load in (*step.loads, *replay.arrived)):
+        if any(load.facts.is_accepted for load in (*step.loads, *replay.arrived)):
+            continue
+        if step.ended.height and settings.partition_by is None:
+            _check_replaces_no_other_store(replay, step)
+        if is_new and replay.policy.mode == "snapshot" and not replay.policy.is_pinned:
+            _check_changes_last(replay, step)
+        if not step.absent.height:
             continue
         if not is_new:
             if settings.checks and replay.policy.mode == "window" and not load.facts.counts.removed:
@@ -79,17 +88,40 @@ def _check_has_each_key_once(replay: Replay, step: Step) -> None:
     keys = step.rows.select(OWNER, replay.comparer.identity(step.loads, key).alias("key"))
     repeating = set(keys.filter(keys.is_duplicated())[OWNER])
     if load := next((load for load in step.loads if load.id in repeating), None):
-        together = Answer(
-            "Rows of one key belong together, and replace its earlier rows",
-            {"replace_by": list(key), "mode": None, "key": None},
-        )
         raise Held(
             f"The key ({', '.join(key)}) is more than once in the earlier file {load.name!r} (load "
             f"{load.delivery.id}), so it is not plain which row counts. Set key to columns that tell its rows apart, "
             "or replace_by if the rows of one key belong together.",
             "key",
-            toss_up("The key is more than once in an earlier file.", together, GIVE_UP),
+            toss_up("The key is more than once in an earlier file.", belong_together(key), GIVE_UP),
         )
+
+
+def _check_replaces_no_other_store(replay: Replay, step: Step) -> None:
+    """A correction leaves most rows as they were, or says that it is one, or takes its time."""
+    load = step.loads[-1]
+    candidates = [*replay.arrived, *replay.others] if load in replay.arrived else replay.arrived
+    takes_its_place = step.is_version or replay.policy.mode == "snapshot"
+    if takes_its_place and step.repeated.height <= MOST * step.rows.height:
+        partitions.check_is_no_twin(load, candidates, replay.policy)
+
+
+def _check_changes_last(replay: Replay, step: Step) -> None:
+    """A list's changes last. Those in a day's record, as of who was off sick, are gone on the next day."""
+    load = step.loads[-1]
+    earlier = [other for other in replay.others if other.partition == load.partition and other.order < load.order]
+    if not load.dated or not earlier or not step.changed.height:
+        return
+    before = kinship.in_order(earlier)[-1]
+    if not _FEWEST_UNDONE <= before.facts.counts.changed < step.changed.height / MOST:
+        return
+    replaced = replay.feed.gather([], Wanted(ended_by={before.id}))
+    content = replay.feed.comparer(replaced.rows, replay.policy).content([load])
+    as_they_were = replaced.stored.select(content).to_series()
+    undone = step.changed.select(replay.comparer.content([load])).to_series().is_in(as_they_were.implode()).sum()
+    only_goes_back = undone == step.changed.height  # as when an earlier list is restored
+    if undone > MOST * before.facts.counts.changed and not only_goes_back:
+        raise policy.ask_about_a_days_record(Evidence(replay.comparer, load, step.rows, step.compared, {}))
 
 
 def _check_is_no_list_of_open_items(replay: Replay, step: Step) -> None:
@@ -115,7 +147,8 @@ def _check_groups(replay: Replay, step: Step) -> None:
     if step.rows.height:
         rows, labels = replay.comparer.rows, replay.comparer.roles_for(step.loads[-1], step.rows).labels
         texts = [name for name in labels if rows.types[name].kind == "text"]
-        voids.check_groups(rows, step.absent, step.compared, step.rows, texts)
+        date_column = replay.policy.date_column if replay.policy.mode == "window" else None
+        voids.check_groups(rows, step.absent, step.compared, step.rows, texts, date_column)
 
 
 def _check_groups_of_a_later_file(replay: Replay, step: Step) -> None:
@@ -149,22 +182,15 @@ def _gap(load: Load, others: dict[int, Load]) -> float:
     return own / shortest if load.dated and own and isinstance(shortest, int) and shortest else 1
 
 
-ADDS_AT_ITS_PATH = Answer("A file under an old name is a new delivery: add its rows", {"on_overwrite": "append"})
-ADDS = Answer("Such files are new deliveries: add their rows", {"duplicates": "load"})
-
-
 def _version_or_more(load: Load, doubt: Doubt) -> Held:
     earlier = doubt.earlier
     this_once = Answer("This one replaces the earlier", for_file="accept")
     if kinship.is_same_file(load, earlier):
-        replaces = Answer(
-            "A file under an old name is a correction: replace the earlier rows", {"on_overwrite": "replace"}
-        )
         return Held(
             f"The file at this path changed, and {doubt.reason}. It may be a correction or a new delivery under the "
             'old name. Set on_overwrite to "replace" or "append".',
             "on_overwrite",
-            toss_up("A file has changed under its old name.", replaces, ADDS_AT_ITS_PATH, this_once, GIVE_UP),
+            toss_up("A file has changed under its old name.", CORRECTS_ITS_PATH, ADDS_AT_ITS_PATH, this_once, GIVE_UP),
         )
     amends = Answer("Such files amend the rows that they have, and the others stay", {"mode": "window"})
     return Held(

@@ -24,13 +24,15 @@ _MOST_ORPHANS = 50_000  # rows with no known load that are fetched whole
 
 
 def wanted_for_playing(
-    feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]
+    feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load], voided: pl.Series | None
 ) -> Wanted:
-    """The rows of the loads that are played, and those that they may repeat or replace."""
-    return _with_orphans(_for_playing(feed, policy, own, played, others), feed, policy, own, played)
+    """The rows of the loads that are played, and those that they may repeat or replace, as of `voided` documents."""
+    return _with_orphans(_for_playing(feed, policy, own, played, others, voided), feed, policy, own, played)
 
 
-def _for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load]) -> Wanted:
+def _for_playing(
+    feed: Feed, policy: Policy, own: Gathered, played: Sequence[Load], others: Sequence[Load], voided: pl.Series | None
+) -> Wanted:
     stored = {load.id for load in played if load.id not in own.arrived}
     timeline = feed.session.ledger.timeline(feed.name, feed.table.name)
     is_the_whole_table = policy.is_pinned and not policy.partitions
@@ -46,6 +48,8 @@ def _for_playing(feed: Feed, policy: Policy, own: Gathered, played: Sequence[Loa
     undated = [other for other in others if any(_may_repeat_undated(load, other, policy) for load in played)]
     if stored:
         wanted.of_loads |= {other.id for other in undated}
+    elif policy.mode == "window" and not policy.date_column:  # it may reach back over any number of deliveries
+        wanted.with_keys, wanted.with_keys_of = _keys_of_a_window(feed, policy, own, played[-1], voided), owners
     else:
         _add_nearest(wanted, feed, policy, own, played, undated)
     return wanted
@@ -81,12 +85,14 @@ def is_apart(feed: Feed, policy: Policy, own: Gathered, loads: Sequence[Load], o
 def distant_original(feed: Feed, policy: Policy, own: Gathered, load: Load, near: Sequence[Load]) -> int | None:
     """An older load that has all of a file's first rows. With no date to lead to it, the table is searched."""
     has_no_dates = kinship.span_of(load, policy) is None and load.dated is None
-    if len(near) < _DELIVERIES_SEARCHED or not feed.is_tracked or not (has_no_dates or _spans_years(load, policy)):
+    has_no_lead = has_no_dates or kinship.has_scattered_dates(load, policy)
+    if len(near) < _DELIVERIES_SEARCHED or not feed.is_tracked or not has_no_lead:
         return None
-    usable = list(filter(feed.table.compares, feed.comparer(own.rows, policy).columns_of(load)))
-    first_rows = own.rows.sample(own.arrived[load.id].head(_ROWS_SEARCHED_FOR), usable[:_COLUMNS_SEARCHED]).unique()
-    if first_rows.height < _ROWS_SEARCHED_FOR:
-        return None  # so few are alike by chance, in a long history
+    comparer, places = feed.comparer(own.rows, policy), own.arrived[load.id]
+    usable = list(filter(feed.table.compares, comparer.columns_of(load)))
+    first_rows = own.rows.sample(places.head(_ROWS_SEARCHED_FOR), usable[:_COLUMNS_SEARCHED]).unique()
+    if first_rows.height < _ROWS_SEARCHED_FOR and not (places.height and comparer.key_for(load, places)):
+        return None  # with no key, so few are alike by chance in a long history
     peers = feed.session.ledger.timeline(feed.name, feed.table.name).ids_in([load])
     found = fetch(feed.session, feed.table, feed.types, Wanted(with_keys=first_rows, with_keys_of=peers), 0)
     owners = found.versions[OWNER].value_counts().filter(pl.col("count") >= first_rows.height)[OWNER]
@@ -142,17 +148,13 @@ def _add_rivals(wanted: Wanted, load: Load, others: Sequence[Load], policy: Poli
         is_its_twin = is_alike and kinship.may_repeat(load, other, policy)
         if is_its_twin or kinship.is_same_period(load, other, policy) or kinship.is_same_period(other, load, policy):
             wanted.of_loads.add(other.id)
-        elif other.id not in nearest and _spans_years(load, policy) and _spans_years(other, policy):
-            continue  # such dates, as customers' since, place no row, and all the table would be fetched
+        elif other.id not in nearest and all(kinship.has_scattered_dates(one, policy) for one in (load, other)):
+            continue
         elif span and (kinship.share_days(load, other, policy) or _has_only_pending_rows(other, policy)):
             wanted.on_days_of.add(other.id)
     if span and policy.date_column:
         days = wanted.on_days or Days(policy.date_column, *span)
         wanted.on_days = Days(policy.date_column, min(days.first, span[0]), max(days.last, span[1]))
-
-
-def _spans_years(load: Load, policy: Policy) -> bool:
-    return policy.mode == "append" and kinship.spans_years(load, policy)
 
 
 def _has_only_pending_rows(load: Load, policy: Policy) -> bool:
@@ -189,6 +191,16 @@ def _nearest(load: Load, others: Sequence[Load]) -> list[Load]:
         return abs(moment - load.rank.moment), abs(other.id - load.id)
 
     return sorted((other for other in others if other.rows_live), key=distance)[:_DELIVERIES_SEARCHED]
+
+
+def _keys_of_a_window(
+    feed: Feed, policy: Policy, own: Gathered, load: Load, voided: pl.Series | None
+) -> pl.DataFrame | None:
+    places = pl.concat(own.arrived.values())
+    if voided is None:
+        return _probe(feed, policy, own, load, places)
+    documents = own.rows.values(places.select(REF), [voided.name]).drop(REF)
+    return pl.concat([documents, voided.to_frame()]).unique()
 
 
 def _probe(feed: Feed, policy: Policy, own: Gathered, load: Load, places: pl.DataFrame) -> pl.DataFrame | None:

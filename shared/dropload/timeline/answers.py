@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dropload.conclusions import Mode
 from dropload.errors import Held
 from dropload.parts.part import SHEET
@@ -14,7 +16,7 @@ _ANSWERS: dict[Mode, str] = {
     "snapshot": "Each file is the whole table: the newest counts, and history keeps the rest",
     "upsert": "A file has the new and the changed rows: the newest row of each key counts",
 }
-_UNDATED_WINDOW = "Files overlap: each row counts once, as last sent. With no date to go by, none is ever removed"
+_UNDATED_WINDOW = "Files overlap: each row counts once, as last sent, and those that age out stay"
 
 
 def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
@@ -23,6 +25,11 @@ def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False
     question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
     choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
     return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
+
+
+def belong_together(key: Sequence[str]) -> Answer:
+    settings = {"replace_by": list(key), "mode": None, "key": None}
+    return Answer("Rows of one key belong together, and replace its earlier rows", settings)
 
 
 def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:

@@ -20,6 +20,7 @@ _ROWS_ON_A_BUSY_DAY = 3
 _MOST_PAIRS = 1000
 _OF_THE_DELIVERY_ALONE = ("sample", "roles", "key", "has_a_key_of_its_own", "_days")  # and so not worked out again
 _FEWEST_TO_SLIDE = 3  # rows that leave, and that come
+_FEWEST_TO_GROW = 5  # keys
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_LENGTH = 3, 8, 24
 
 
@@ -191,12 +192,11 @@ class Evidence:
         """Most of the identities that recur with a change have their figure with the other sign."""
         if self.key is None or not self.roles.figures:
             return False
-        rows, identity = self.comparer.rows, self.comparer.identity([self.load], self.key)
+        identity = self.comparer.identity([self.load], self.key)
         new, old = self.new.filter(~is_at(self.new, self.equal["new"])), self.old
         pairs = paired(new, old, identity).head(_MOST_PAIRS)
         for name in self.roles.figures if pairs.height else ():
-            figure = rows.each(("figure", name), pl.col(name).cast(pl.Float64))
-            mine, theirs = new[pairs["new"]].select(figure).to_series(), old[pairs["old"]].select(figure).to_series()
+            mine, theirs = self._figures(name, new[pairs["new"]]), self._figures(name, old[pairs["old"]])
             if ((mine == -theirs) & (mine != 0)).sum() > MOST * pairs.height:
                 return True
         return False
@@ -287,6 +287,24 @@ class Evidence:
             relabelled=int((same["figures"] & ~same["labels"]).sum()),
         )
 
+    @property
+    def words(self) -> list[str]:
+        """Of its name and its headers."""
+        return [*kinship.words_of(self.load), *(word for name in self.sample.columns for word in name.split("_"))]
+
+    @property
+    def has_only_grown(self) -> bool:
+        """Nearly all keys recur, and none of their figures has fallen since the earlier of the two deliveries."""
+        if not self.has_a_key_of_its_own or self.keys.count < max(_FEWEST_TO_GROW, NEARLY_ALL * self.their_rows):
+            return False
+        pairs = paired(self.new, self.old, self._key)
+        direction = 1 if self.owners[0].order < self.load.order else -1
+        for name in self.roles.figures:
+            mine, theirs = self._figures(name, self.new[pairs["new"]]), self._figures(name, self.old[pairs["old"]])
+            if ((mine - theirs) * direction < 0).any():
+                return False
+        return bool(self.roles.figures) and self.keys.unchanged + self.keys.relabelled < MOST * self.keys.telling
+
     def examples(self) -> list[tuple[str, ...]]:
         """Some rows that both have, the changed ones first, for a person to look at."""
         if self.has_a_key_of_its_own:
@@ -339,6 +357,9 @@ class Evidence:
             return pl.col(REF).is_not_null()
         has_a_figure = pl.any_horizontal((pl.col(name) != 0).fill_null(False) for name in figures)
         return self.comparer.rows.each(("is_telling", *figures), has_a_figure)
+
+    def _figures(self, column: str, places: pl.DataFrame) -> pl.Series:
+        return places.select(self.comparer.rows.each(("figure", column), pl.col(column).cast(pl.Float64))).to_series()
 
     def _is_in_span(self, places: pl.DataFrame) -> pl.Series:
         is_inside = self._day.is_between(self._days.min(), self._days.max())

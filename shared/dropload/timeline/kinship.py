@@ -46,6 +46,11 @@ def in_order(loads: Sequence[Load]) -> list[Load]:
     return sorted(loads, key=lambda load: load.order)
 
 
+def dated_first(loads: Sequence[Load]) -> list[Load]:
+    """Of one file. An order's lines go by what has become of the order."""
+    return sorted(loads, key=lambda load: not load.facts.spans)
+
+
 def in_the_place_of(load: Load, earlier: Load) -> Load:
     """A file that is read again keeps its rank, and what was settled about it."""
     rank = replace(load.rank, landed=earlier.rank.landed) if load.dated else earlier.rank
@@ -118,6 +123,12 @@ def parts_named(load: Load) -> int | None:
     return int(found["total"]) if found else None
 
 
+def part_number(load: Load) -> int:
+    """The last number in its name."""
+    numbers = re.findall("[0-9]{1,18}", "_".join(words_of(load)))
+    return int(numbers[-1]) if numbers else 0
+
+
 def is_numbered(load: Load) -> bool:
     return any(word[-1:].isdigit() for word in words_of(load))
 
@@ -132,6 +143,11 @@ def span_of(load: Load, policy: Policy) -> tuple[date, date] | None:
 def spans_years(load: Load, policy: Policy) -> bool:
     span = span_of(load, policy)
     return span is not None and span[1] - span[0] > _OVER_A_YEAR
+
+
+def has_scattered_dates(load: Load, policy: Policy) -> bool:
+    """Such dates lead to no stored row, since all the table may have them."""
+    return policy.mode == "append" and spans_years(load, policy)
 
 
 def share_days(one: Load, other: Load, policy: Policy) -> bool:

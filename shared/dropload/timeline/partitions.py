@@ -103,30 +103,52 @@ def with_further_words(policy: Policy, load: Load, others: Sequence[Load]) -> Po
     return replace(policy, partitions=tuple(partitions))
 
 
+def check_is_no_twin(load: Load, others: Sequence[Load], policy: Policy) -> None:
+    """For a file that would replace another's rows with mostly other ones."""
+    peers = [other for other in others if other.partition == load.partition]
+    for longer, shorter in [(load, peers), *((peer, [load]) for peer in peers)]:
+        twin = _plain_twin(longer, shorter)
+        if twin and not any(_has_landed_between(other, longer, twin) for other in peers):
+            raise _ask_about_twins(longer, twin, policy)
+
+
 def check_suffix_is_no_store(load: Load, others: Sequence[Load], policy: Policy) -> None:
     """A further word marks a later version. It may not, if it lands with the plain name day after day."""
-
     loads = [load, *others]
-
-    def plain_twin(one: Load) -> Load | None:
-        shorter = (other for other in loads if len(kinship.words_of(other)) < len(kinship.words_of(one)))
-        twins = (other for other in shorter if kinship.have_one_date(one, other) and kinship.have_one_name(one, other))
-        return next((other for other in twins if abs(other.delivery.modified - one.delivery.modified) < _SOON), None)
-
-    for longer in (one for one in loads if load.dated and one.dated == load.dated and not one.label.version):
-        twin = plain_twin(longer)
+    for longer in (one for one in loads if load.dated and one.dated == load.dated):
+        twin = _plain_twin(longer, loads)
         if twin is None or load.id not in (longer.id, twin.id):
             continue
         namesakes = [other for other in others if kinship.words_of(other) == kinship.words_of(longer)]
-        if any(other.dated != load.dated and plain_twin(other) for other in namesakes):
-            values = {one.id: "_".join(one.label.words) for one in (longer, twin)}
-            raise _ask(Suspect(Partition(tags.WORDS, tags.SOURCE), longer, [twin], values, policy))
+        if any(other.dated != load.dated and _plain_twin(other, loads) for other in namesakes):
+            raise _ask_about_twins(longer, twin, policy)
+
+
+def _plain_twin(load: Load, others: Sequence[Load]) -> Load | None:
+    """The file that has landed with it, under the same name less a word that is not known to mark a version."""
+    if load.label.version or not load.dated:
+        return None
+    shorter = (other for other in others if len(kinship.words_of(other)) < len(kinship.words_of(load)))
+    twins = (other for other in shorter if kinship.have_one_date(load, other) and kinship.have_one_name(load, other))
+    return next((other for other in twins if abs(other.delivery.modified - load.delivery.modified) < _SOON), None)
+
+
+def _has_landed_between(load: Load, one: Load, other: Load) -> bool:
+    first, last = sorted((one.delivery.modified, other.delivery.modified))
+    return load.dated != one.dated and first < load.delivery.modified < last
+
+
+def _ask_about_twins(longer: Load, twin: Load, policy: Policy) -> Held:
+    values = {one.id: "_".join(one.label.words) for one in (longer, twin)}
+    return _ask(Suspect(Partition(tags.WORDS, tags.SOURCE), longer, [twin], values, policy))
 
 
 def check_has_its_tags(load: Load, others: Sequence[Load], policy: Policy) -> None:
     """Such a file may be one store's under a wrong name, or the sum of them all. An earlier one has settled that."""
     if load.facts.is_accepted or not load.facts.rows or any(other.partition == load.partition for other in others):
         return
+    if len({other.partition for other in others}) == 1 and any(_plain_twin(other, [load]) for other in others):
+        return  # a person has said that the two are of different stores
     columns = [partition.column for partition in policy.partitions]
     if lacking := next((column for column in columns if not load.facts.partition.get(column)), None):
         raise Held(

@@ -11,6 +11,7 @@ from dropload.conclusions import MOST, Policy
 from dropload.loads import Load
 from dropload.timeline import kinship, voids
 from dropload.timeline.comparing import Comparer
+from dropload.timeline.numbered import are_all_parts
 from dropload.timeline.repeats import OWN_LINE
 from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, is_among, is_at, paired
 from dropload.timeline.versions import Doubt, replaced_rows
@@ -56,6 +57,7 @@ class Timeline:
     loads: Mapping[int, Load]  # all that own a row or take a step
     live: pl.DataFrame
     chains: dict[int, int]  # by load: the first load that it shares rows with, directly or through others
+    voided: pl.Series | None = None  # the keys of documents whose lines these rows are, under their column's name
     ended: list[pl.DataFrame] = field(default_factory=list)
     parts: dict[int, int] = field(default_factory=dict)  # by load: how many its step had
 
@@ -93,7 +95,7 @@ class Timeline:
         again = is_among(delivered.rows, pl.concat(part.rows for part in parts), identity).sum()
         return not again if self.policy.mode != "snapshot" else again <= MOST * delivered.rows.height
 
-    def _parts_missing(self, loads: Sequence[Load]) -> int:
+    def _parts_missing(self, loads: Sequence[Load], rows_lacking: int) -> int:
         """Going by the delivery before it. An archive has them all."""
         first = loads[0]
         if self.policy.mode not in ("window", "snapshot") or first.member or not first.dated:
@@ -105,7 +107,9 @@ class Timeline:
         if not earlier or not any(map(kinship.is_numbered, loads)):
             return 0
         last = max(earlier, key=lambda load: load.order)
-        return max(0, self.parts.get(last.id, last.facts.parts) - len(loads))
+        missing = max(0, self.parts.get(last.id, last.facts.parts) - len(loads))
+        last_parts = [load for load in earlier if load is last or kinship.may_be_parts(load, last)]
+        return 0 if missing and are_all_parts(loads, last_parts, rows_lacking) else missing
 
     def _step(self, loads: Sequence[Load], rows: pl.DataFrame) -> Step:
         """Its rows repeat stored ones, change them or are new. Then some of the rest are missed."""
@@ -118,7 +122,7 @@ class Timeline:
         changed, is_superseded = self._changes(loads, rows, written, others, is_in_version)
         recurring = pl.concat([repeated[PLACES.names()], others.filter(is_superseded)])
 
-        parts_missing = self._parts_missing(loads)
+        parts_missing = self._parts_missing(loads, rows_lacking=int((~is_superseded).sum()))
         is_complete = not parts_missing and self._may_remove(loads, rows)
         is_absent = is_in_version & version.may_remove
         if is_complete:
@@ -239,6 +243,8 @@ class Timeline:
         """For each of the other stored rows, whether the delivery is complete where that row would be."""
         policy = self.policy
         spans = [span for load in loads if (span := kinship.span_of(load, policy))]
+        if self.voided is not None:
+            return voids.is_void_line(self.comparer.rows, others, rows, recurring, self.voided)
         if policy.mode != "window" or not spans or is_superseded.all():
             return pl.repeat(policy.mode == "snapshot", others.height, eager=True)
         first, last = min(span[0] for span in spans), max(span[1] for span in spans)

@@ -52,6 +52,11 @@ def ask_about_open_items(evidence: Evidence) -> Held:
     )
 
 
+def ask_about_a_days_record(evidence: Evidence) -> Held:
+    cause = "Its keys recur, and its cells may be about one day, as attendance is: a day's record, or a list."
+    return ask(cause, evidence, "append", "snapshot")
+
+
 def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     policy, shared = evidence.comparer.policy, evidence.on_shared_days
     is_as_of = evidence.load.label.title_date == "as_of"
@@ -169,7 +174,11 @@ def _of_a_list(evidence: Evidence) -> Policy:
     is_mostly_unchanged = keys.unchanged > MOST * keys.telling
     if not is_mostly_unchanged:
         _ask_about_changes(evidence)
+        _ask_about_running_totals(near)
         return policy
+    if policy.parent:
+        cause = f"Its rows are the lines of those in {policy.parent.feed}, whose files overlap."
+        raise ask(cause, near, "window", "snapshot", "append", with_key=True)
     if near.slides:
         cause = "Its rows roll on: the oldest go and new ones come, although they have no date that dropload knows."
         raise ask(cause, near, "window", "snapshot", "append", with_key=True)
@@ -189,6 +198,8 @@ def _of_a_list(evidence: Evidence) -> Policy:
                 "Nearly all its rows are those of another delivery: the same list again, or new facts that are alike."
             )
             raise ask(cause, near, *modes, "window", with_key=True)
+        if load.dated and words.say_a_days_record(near.words):
+            raise ask_about_a_days_record(near)
         why = "nearly all its keys recur, and most rows are unchanged"
         return replace(policy, mode="snapshot", key=near.key, why=why)
     if near.has_a_key_of_its_own:
@@ -198,6 +209,15 @@ def _of_a_list(evidence: Evidence) -> Policy:
         cause = "Many of its rows are those of another delivery, and they have no key and no date."
         raise ask(cause, near, "append", "snapshot", "window", is_a_toss_up=True)
     return policy
+
+
+def _ask_about_running_totals(near: Evidence) -> None:
+    """Where `_date` tells them apart and no word says what they are, they are readings like any others."""
+    is_dated = near.load.dated is not None
+    if (not is_dated or words.say_to_date(kinship.words_of(near.load))) and near.has_only_grown:
+        cause = "Its keys recur, and their figures have only grown: running totals, which must not be added up."
+        modes: list[Mode] = ["append", "snapshot"] if is_dated else ["snapshot", "append"]
+        raise ask(cause, near, *modes, is_a_toss_up=not is_dated)
 
 
 def _is_of_a_period(near: Evidence) -> bool:

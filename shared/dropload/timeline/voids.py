@@ -10,7 +10,7 @@ import polars as pl
 from dropload.conclusions import MOST
 from dropload.errors import Held, quoted
 from dropload.questions import failed_check
-from dropload.timeline.rows import Rows
+from dropload.timeline.rows import Rows, is_among
 
 DAY, RECURS = "_day", "_recurs"
 
@@ -18,7 +18,7 @@ _TIMES_THE_USUAL, _LEAST_LIMIT = 4, 0.2  # of churn, beyond which a loss is aske
 _ROWS_OF_NO_ACCOUNT = 10  # that any delivery may take away
 _FEWEST_OF_A_GROUP, _MOST_GROUPS = 5, 50
 _SHARE_OF_A_SMALL_GROUP = 0.1  # from where on it is established, although it has few rows
-_UNLIKELY = 1e-4
+_UNLIKELY, _UNLIKELY_FOR_DAYS = 1e-4, 1e-3
 _FEWEST_VANISHED, _FEWEST_DAYS, _THIN = 3, 14, 1 / 3
 _SPARSE = 0.65  # of a span's days have rows, which is fewer than its working days
 _MANY_VOIDS = 0.03
@@ -42,6 +42,15 @@ def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> p
     is_after_start = pl.col(DAY) >= start if is_first_day_whole and start == days[DAY][0] else pl.col(DAY) > start
     is_inside = (is_after_start & (pl.col(DAY) < last_day)).fill_null(True)  # a pending row has no day yet
     return stored.select(is_inside & ~pl.col(RECURS)).to_series()
+
+
+def is_void_line(
+    rows: Rows, absent: pl.DataFrame, own: pl.DataFrame, recurring: pl.DataFrame, voided: pl.Series
+) -> pl.Series:
+    """Its document is void, or has come again without it, in a file whose documents mostly have their lines again."""
+    is_void = absent.select(rows.each(("is_void", voided.name), pl.col(voided.name).is_in(voided.implode())))
+    is_dropped = is_among(absent, own, rows.hashes([voided.name]))
+    return is_void.to_series().fill_null(False) | (is_dropped & bool(is_dropped.sum() < recurring.height))
 
 
 def is_restated(stored_days: pl.Series, own_days: pl.Series, recurring: int) -> bool:
@@ -79,20 +88,25 @@ def check_loss(lost: int, before: int, after: int, usual_shares: Sequence[float]
 
 
 def check_groups(
-    rows: Rows, lost: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame, labels: Sequence[str]
+    rows: Rows,
+    lost: pl.DataFrame,
+    before: pl.DataFrame,
+    now: pl.DataFrame,
+    labels: Sequence[str],
+    date_column: str | None,
 ) -> None:
-    """A whole account or region does not vanish by chance."""
-    if lost.height < _FEWEST_OF_A_GROUP:
-        return
-    for name in labels:
+    """A whole account or region does not vanish by chance. An order's lines have one day, a store's several."""
+    for name in labels if lost.height > 1 else ():
         value = rows.hashes([name]).alias("value")
         if before.select(value).n_unique() > _MOST_GROUPS:
             continue
         gone = lost.with_columns(value).join(now.select(value).unique(), on="value", how="anti")
         for (_,), group in gone.group_by("value", maintain_order=True):
             others_lost = (lost.height - group.height + 1) / (before.height - group.height + 1)
-            is_large = group.height >= min(_ROWS_OF_NO_ACCOUNT, _SHARE_OF_A_SMALL_GROUP * before.height)
-            if is_large and group.height >= _FEWEST_OF_A_GROUP and others_lost**group.height < _UNLIKELY:
+            fewest = max(_FEWEST_OF_A_GROUP, min(_ROWS_OF_NO_ACCOUNT, _SHARE_OF_A_SMALL_GROUP * before.height))
+            has_several_days = date_column is not None and group.select(rows.days(date_column)).n_unique() > 1
+            unlikely = _UNLIKELY_FOR_DAYS if has_several_days else _UNLIKELY
+            if (group.height >= fewest or has_several_days) and others_lost**group.height < unlikely:
                 shown = quoted(str(rows.sample(group, [name]).item(0, 0)))
                 raise Held(
                     f"It would remove {group.height:,} rows whose {name} is {shown}, and has no such row.",

@@ -13,6 +13,11 @@ _LAST_CHANGED = re.compile(
 _OPEN_ITEMS = re.compile(
     "open|unpaid|outstanding|overdue|age?ing|aged|backlog|offene?|op|opos|impay.*|encours|pendientes?|openstaande?|insolut."
 )
+_DAYS_RECORD = re.compile(
+    "attendance|absen(ce|tee|t)s?|roster|rota|shifts?|anwesen.*|abwesen.*|schicht.*|dienstplan|pr[ée]sen(ce|z[ae])s?"
+    "|asistencias?|ausencias?|assenz[ae]|aanwezig.*|afwezig.*|rooster|n[äa]rvaro"
+)
+_TO_DATE = re.compile("[mqyw]td|[ck]umul.*|acumul.*|running|progressiv.*|aufgelaufen.*")
 # How change feeds mark their rows: new, changed, deleted.
 _OPERATIONS = [
     ("i|insert(ed)?|c|created?|a|add(ed)?|n|new", "u|updated?|upsert|m|modify|modified|changed?", "d|del|deleted?"),
@@ -30,6 +35,14 @@ def says_last_changed(column: str) -> bool:
 
 def say_open_items(words: Iterable[str]) -> bool:
     return any(_OPEN_ITEMS.fullmatch(word.lower()) for word in words)
+
+
+def say_a_days_record(words: Iterable[str]) -> bool:
+    return any(_DAYS_RECORD.fullmatch(word.lower()) for word in words)
+
+
+def say_to_date(words: Iterable[str]) -> bool:
+    return any(_TO_DATE.fullmatch(word.lower()) for word in words)
 
 
 def deletion_mark(sample: pl.DataFrame) -> dict[str, str] | None:
