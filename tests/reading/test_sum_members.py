@@ -1,6 +1,8 @@
 """An archive's members that repeat or add up the others."""
 
+import json
 import random
+from datetime import date
 
 import polars as pl
 import pytest
@@ -102,9 +104,80 @@ def test_many_small_members_do_not_add_up_by_chance():
 
 def test_members_with_no_likely_sum_are_not_read_for_one(monkeypatch):
     monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
-    monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda part: pytest.fail("the rows were read"))
+    monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda *_: pytest.fail("the rows were read"))
     files = {"leeds.csv": csv(LEEDS), "york.csv": csv(YORK), "bath.csv": csv([("Rent", 5.5, 1), *YORK[1:]])}
     assert members_of(scanned(zipped(files))) == list(files)
+
+
+BATH = [("Rent", 701.75, 5), ("Power", 123.25, 19), ("Wages", 5003.5, 7)]
+HOVE = [("Rent", 1650.5, 1), ("Power", 402.75, 55), ("Wages", 8222.25, 14)]
+
+
+@pytest.mark.usefixtures("wherever_the_rows_are")
+@pytest.mark.parametrize("rows", [SUMS, YORK + LEEDS])
+def test_a_member_that_adds_up_scattered_others_is_left_out(rows):
+    towns = {"leeds": LEEDS, "bath": BATH, "hove": HOVE, "kent": BATH[:2], "york": YORK}
+    files = {f"{name}.csv": csv(own) for name, own in towns.items()}
+    assert members_of(scanned(zipped(files | {"north.csv": csv(rows)}))) == list(files)
+
+
+ORDER = ("order", "day", "amount", "paid", "note")
+ORDERS = [(f"SO{n}", date(2027, 3, 4 + n), 1200.5 + 1000 * n, n % 2 == 0, "late" if n % 3 else None) for n in range(6)]
+
+
+def written(rows, day="{:%Y-%m-%d}", amount="{}", delimiter=",", blank="", marks=",."):
+    def line(order, when, figure, paid, note):
+        number = amount.format(figure).translate(str.maketrans(",.", marks))
+        return delimiter.join([order, day.format(when), number, str(paid), note or blank])
+
+    return "\n".join([delimiter.join(ORDER), *(line(*row) for row in rows), ""])
+
+
+RESPELT = {
+    "grouped.tsv": lambda rows: written(rows, amount="{:,.2f}", delimiter="\t"),
+    "dollars.psv": lambda rows: written(rows, "{:%b %d %Y}", "${:,.2f}", "|", "NULL"),
+    "german.csv": lambda rows: written(rows, "{:%d.%m.%Y}", "{:,.2f}", ";", marks=".,"),
+    "american.csv": lambda rows: written(rows, "{:%m/%d/%Y}", "{:.4f}"),
+    "midnight.csv": lambda rows: written(rows, "{:%Y-%m-%d 00:00:00}"),
+    "compact.csv": lambda rows: written(rows, "{:%Y%m%d}"),
+    "book.xlsx": lambda rows: xlsx([ORDER, *rows]),
+    "export.json": lambda rows: json.dumps([dict(zip(ORDER, row, strict=True)) for row in rows], default=str),
+    "export.parquet": lambda rows: parquet(pl.DataFrame(rows, ORDER, orient="row").to_dict()),
+}
+
+
+@pytest.mark.usefixtures("wherever_the_rows_are")
+@pytest.mark.parametrize("name", RESPELT)
+def test_rows_are_the_same_in_any_spelling(name):
+    files = {"leeds.csv": written(ORDERS[:2]), "york.csv": written(ORDERS[2:])}
+    found = scanned(zipped(files | {name: RESPELT[name](ORDERS[::-1])}))
+    assert found.remarks == [f"left out: member '{name}', whose rows are those of 'leeds.csv', 'york.csv'"]
+    assert members_of(found) == list(files)
+
+
+def test_other_values_in_another_spelling_load():
+    others = [(f"{order}B", *cells) for order, *cells in ORDERS[:1]] + ORDERS[1:]
+    files = {
+        "leeds.csv": written(ORDERS[:2]),
+        "york.csv": written(ORDERS[2:]),
+        "bath.tsv": RESPELT["grouped.tsv"](others[:5]),
+    }
+    assert members_of(scanned(zipped(files))) == list(files)
+
+
+def test_sums_add_up_whatever_each_members_decimal_mark():
+    german = csv(YORK).replace(b",", b";").replace(b".", b",")
+    assert members_of(scanned(zipped({"leeds.csv": csv(LEEDS), "york.csv": german, "uk.csv": csv(SUMS)}))) == [
+        "leeds.csv",
+        "york.csv",
+    ]
+
+
+@pytest.mark.usefixtures("wherever_the_rows_are")
+def test_one_file_in_two_formats_counts_once():
+    book = RESPELT["book.xlsx"](ORDERS)
+    assert members_of(scanned(zipped({"orders.csv": written(ORDERS), "orders.xlsx": book}))) == ["orders.csv"]
+    assert "If it is only a copy" in str(scanned(zipped({"orders.csv": written(ORDERS), "report.xlsx": book})).hold)
 
 
 APART = "[feeds.costs]\npartition_by = ['source']\n"

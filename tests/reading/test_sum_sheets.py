@@ -1,5 +1,8 @@
 """Sheets that repeat or add up the others."""
 
+import random
+from datetime import date
+
 import polars as pl
 import pytest
 
@@ -97,6 +100,11 @@ YEAR = {**QUARTERS, "Year": "Q1 Q2 Q3 Q4"}
             {"North": "Leeds York", "South": "Bath Kent Hove", "UK": "North South"},
         ),
         ("Leeds York UK", {"UK": "Leeds York"}),
+        ("Leeds Bath Hove Kent York Bristol North South", {"North": "Leeds York", "South": "Bath Hove Kent Bristol"}),
+        (
+            "UK North South Bath Hull Bristol Leeds York Kent",
+            {"North": "Hull Leeds York", "South": "Bath Bristol Kent", "UK": "North South"},
+        ),
         (
             "Leeds York North_Total Bath Kent Grand_Total",
             {"North_Total": "Leeds York", "Grand_Total": "North_Total Bath Kent"},
@@ -222,3 +230,100 @@ def test_a_table_of_millions_of_cells_is_checked():
     sheets = [sheet("Jan", 3), sheet("Feb", 5), sheet("Winter", 3, 5), sheet("Mar", 7)]
     [part], _ = parts_of_sheets(sheets, Guide(Settings()), memory=0)
     assert [piece.sheet for piece in part.pieces] == ["Jan", "Feb", "Mar"]
+
+
+def name_of(number):
+    return "".join(chr(ord("k") + int(digit)) for digit in f"{number:03}") + "ton"
+
+
+def chain(stores, regions, accounts, seed=0, lowest=100):
+    """Stores of unlike sizes with like costs, in no order, and then a sheet for each region. Figures are in cents."""
+    chance = random.Random(seed)
+    usual = [chance.randrange(lowest, 9000) for _ in range(accounts)]
+    sizes = {name_of(number): chance.uniform(50, 200) for number in range(stores)}
+    figures = {name: [round(size * cost * chance.uniform(0.7, 1.3)) for cost in usual] for name, size in sizes.items()}
+    mixed = chance.sample(list(figures), stores)
+    for number in range(regions):
+        figures[f"Area {chr(ord('A') + number)}"] = list(
+            map(sum, zip(*map(figures.get, mixed[number::regions]), strict=True))
+        )
+    sheets = {name: [(name_of(at), cents / 100) for at, cents in enumerate(own)] for name, own in figures.items()}
+    return sheets, list(sizes)
+
+
+@pytest.mark.parametrize("lowest", [100, -9000])
+@pytest.mark.parametrize(
+    ("stores", "regions", "accounts"), [(9, 3, 4), (20, 2, 5), (40, 10, 4), (60, 6, 30), (60, 2, 45), (150, 8, 70)]
+)
+def test_sums_of_scattered_sheets_are_left_out(stores, regions, accounts, lowest):
+    sheets, towns = chain(stores, regions, accounts, lowest=lowest)
+    assert loaded(sheets, ("Account", "Spent"))[0] == towns
+
+
+def test_scattered_sheets_may_be_rounded_and_have_rates():
+    sheets, towns = chain(40, 4, 35)
+    chance = random.Random(1)
+    rounded = {
+        name: [(account, round(spent), chance.randrange(4000, 9000) / 100) for account, spent in rows]
+        for name, rows in sheets.items()
+    }
+    assert loaded(rounded, ("Account", "Spent", "Rate"))[0] == towns
+
+
+def test_a_scattered_sum_of_few_figures_is_asked_about():
+    sheets, towns = chain(8, 2, 2)
+    assert "whose figures are the sums of" in str(scan_of(sheets, ("Account", "Spent")).hold)
+    assert loaded(sheets, ("Account", "Spent"), sum_sheets="skip")[0] == towns
+
+
+def test_regions_that_add_up_all_towns_are_asked_about_where_the_figures_cannot_tell_whose_they_are():
+    sheets, towns = chain(90, 5, 3)
+    assert "sheet 'Area A', whose figures, with those of 'Area B'" in str(scan_of(sheets, ("Account", "Spent")).hold)
+    assert loaded(sheets, ("Account", "Spent"), sum_sheets="skip")[0] == towns
+
+
+@pytest.mark.parametrize(("rows", "largest"), [(1, 10**6), (2, 1000), (3, 60), (4, 9)])
+def test_among_millions_of_subsets_some_add_up_by_chance(rows, largest):
+    chance = random.Random(rows)
+    sheets = {
+        name_of(number): [(name_of(at), round(largest ** chance.random())) for at in range(rows)]
+        for number in range(24)
+    }
+    assert loaded(sheets, ("Kind", "Count"))[0] == list(sheets)
+
+
+def test_a_sheet_with_the_rows_of_scattered_others_is_left_out():
+    sheets = {name_of(number): [(f"SO{number}-{at}", "open") for at in range(5)] for number in range(40)}
+    north = [row for number in (1, 2, 8, 13, 21, 22, 34, 39) for row in sheets[name_of(number)]]
+    assert loaded(sheets | {"North": sorted(north)}, ("Order", "Status"))[0] == list(sheets)
+
+
+SALES = [(date(2027, 1, 13 + at), name, 1200.5 + code) for at, (code, name) in enumerate(ACCOUNTS)]
+SALES_HEADER = ("Day", "Account", "Spent")
+
+
+def test_rows_are_the_same_as_text_and_as_values():
+    as_text = [(f"{day:%d/%m/%Y}", name, f"{spent:,.2f}") for day, name, spent in reversed(SALES)]
+    assert loaded({"Leeds": SALES[:2], "York": SALES[2:], "Print": as_text}, SALES_HEADER)[0] == ["Leeds", "York"]
+
+
+@pytest.mark.parametrize("name", ["Data (2)", "Copy of Data", "Data_backup"])
+def test_a_sheet_that_is_named_as_a_copy_is_left_out(name):
+    assert loaded({name: town(1), "Data": town(1), "Other": town(5)})[0] == ["Data", "Other"]
+    assert loaded({name: town(2), "Data": town(1)})[0] == [name, "Data"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "again", "header"),
+    [(town(1), town(1)[::-1], HEADER), (SALES, SALES, SALES_HEADER)],
+    ids=["sorted", "dated"],
+)
+def test_a_sheet_that_may_be_a_copy_is_asked_about(rows, again, header):
+    book = {"Data": rows, "Print": again}
+    assert "sheet 'Print', whose rows are those of 'Data'. If it is only a copy" in str(scan_of(book, header).hold)
+    assert [loaded(book, header, sum_sheets=answer)[0] for answer in ("skip", "load")] == [["Data"], list(book)]
+
+
+@pytest.mark.parametrize("names", ["Leeds York Bath", "Store_1 Store_2", "Budget Forecast"])
+def test_one_template_for_several_stores_or_measures_loads(names):
+    assert loaded(dict.fromkeys(names.split(), SALES), SALES_HEADER)[0] == names.split()

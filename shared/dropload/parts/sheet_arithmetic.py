@@ -1,7 +1,7 @@
 """Which sheets of a table are, by their arithmetic, the sum of which others.
 
-One pass takes each sheet's column totals. Only a sheet whose totals are those of some others is compared with them
-label by label, in memory that follows the size of that one sheet.
+One pass takes each sheet's column totals and its sketch. Only a sheet that by these may be the sum of some others is
+compared with them label by label, in memory that follows the size of that one sheet.
 """
 
 from __future__ import annotations
@@ -9,20 +9,25 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
+from math import log10
 
 import polars as pl
 
 from dropload.columns.tally import Tally
+from dropload.feeds import Settings
 from dropload.layout.sums import floats_of
 from dropload.parts.part import SHEET, Part
+from dropload.parts.plain_values import PlainValues
+from dropload.parts.scattered_sums import Scattered, Sketches
+from dropload.parts.subsets import balanced_groups, may_have_a_sum
 from dropload.spelling import NumberForm
 
 _LONGEST_RUN = 64  # sheets; all the others are tried however many they are
 _STEPS = (1, 2, 3)  # `Jan Actual`, `Jan Plan`, `Feb Actual`, `Feb Plan`: every second sheet is of one kind
 _MOST_HITS = 200  # runs with a sheet's total in one column; more only match by chance
-_MOST_TRIES = 3  # runs for each sheet
+_MOST_TRIES = 3  # runs for each sheet, and as many other subsets
 _CENT = 0.01
 _ROUNDED_SHARE = 0.001  # of a whole number, which rounding may explain
 _HASH_RANGE = 2**32  # so that a sum of hashes cannot overflow
@@ -33,11 +38,13 @@ _LABEL, _OWN, _THEIRS, _FIRST, _ADDENDS, _NEGATIVE = "label", "own", "theirs", "
 class Sum:
     sheet: str
     addends: Sequence[str]
-    is_of_all: bool  # the other sheets
+    is_of_all: bool = False  # the other sheets
+    partners: Sequence[str] = ()  # sheets that only add up to the addends together with it
+    is_scattered: bool = False  # its addends are one of a great many subsets, so chance has more room
     repeats_rows: bool = False  # it has their very rows, in any order
     labels: int = 0  # rows that were compared
     proofs: int = 0  # cells that add up two figures or more
-    digits: float = 0  # that those cells have together; small counts add up by chance
+    digits: float = 0  # that those cells or rows have together; small counts add up by chance
     is_proportional: bool = False  # as a constant budget's running totals are, where 1 + 2 is 3 by nature
     has_a_difference: bool = False  # an addend is negative where the sum is not
 
@@ -51,40 +58,83 @@ class _Totals:
 
 
 class SheetSums:
-    def __init__(self, part: Part) -> None:
-        self._part = part
+    def __init__(self, part: Part, settings: Settings) -> None:
+        self._part, self._values = part, PlainValues(part, settings)
         self._columns = list(part.pieces[0].sources)
         self._marks = {name: mark for name in self._columns if (mark := _decimal_mark(part.tallies[name]))}
+        self._digits_of_a_row = sum(log10(_variety(part.tallies[name]) or 1) for name in self._columns)
         self._totals: dict[str, _Totals] = {}
         self._proved: dict[tuple[str, ...], Sum | None] = {}
-        for frame in filter(len, part.frames()):
-            self._count(frame)
+        self._sketches = Sketches(_likely_labels(part), list(self._marks))
+        for piece in part.pieces:
+            for frame in self._values.frames_of(piece):
+                self._count(frame)
 
     @property
     def sheets(self) -> list[str]:
         return list(self._totals)
 
     def among(self, sheets: Sequence[str]) -> Generator[Sum]:
-        """Each sheet that adds up a run of these, or all the others."""
+        """Each sheet that adds up others of these: a run of them, all of them, or failing that any."""
+        tries_left = dict.fromkeys(range(len(sheets)), _MOST_TRIES)
         for at, runs in enumerate(self._likely_runs(sheets)):
-            others = [*sheets[:at], *sheets[at + 1 :]]
-            for addends in [*([sheets[place] for place in run] for run in runs), others]:
-                key = (sheets[at], *addends)
-                if key not in self._proved:
-                    self._proved[key] = self._prove(sheets[at], addends, is_of_all=addends == others)
-                if found := self._proved[key]:
+            for places in [*runs, [place for place in range(len(sheets)) if place != at]]:
+                if found := self._sum(sheets, at, places):
+                    tries_left[at] = 0
                     yield found
+        tried = set()
+        for at, places in self._scattered(sheets).suggestions(is_over=lambda at: not tries_left[at]):
+            tries_left[at] -= (at, places) not in tried
+            tried.add((at, places))
+            if found := self._sum(sheets, at, places):
+                tries_left[at] = 0
+                yield replace(found, is_scattered=True)
 
-    def have_the_same_rows(self, one: str, other: str) -> bool:
-        mine, theirs = self._totals[one], self._totals[other]
-        return (mine.rows, mine.hashes) == (theirs.rows, theirs.hashes)
+    def subtotals(self) -> Sum | None:
+        """A group that adds up the others together, as all regions do all towns, whichever town is in which."""
+        sheets, totals = self.sheets, list(self._totals.values())
+        whole = _together(totals)
+        measures = [([own.figures[name] for own in totals], _slack(whole, name, 1)) for name in self._marks]
+        groups = [group for measure in measures for group in balanced_groups(*measure)]
+        groups += balanced_groups([own.rows for own in totals], 0)
+        for few, many in list(dict.fromkeys(groups))[:_MOST_TRIES]:
+            if found := self._prove([sheets[at] for at in few], [sheets[at] for at in many]):
+                return found
+        return None
+
+    def twins(self) -> list[list[str]]:
+        """The groups of sheets that have the same rows."""
+        groups: dict[tuple[int, int], list[str]] = {}
+        for sheet, own in self._totals.items():
+            groups.setdefault((own.rows, own.hashes), []).append(sheet)
+        return [group for group in groups.values() if len(group) > 1]
+
+    def _sum(self, sheets: Sequence[str], at: int, places: Iterable[int]) -> Sum | None:
+        sheet, addends = sheets[at], [sheets[place] for place in places]
+        key = (sheet, *addends)
+        if key not in self._proved:
+            self._proved[key] = self._prove([sheet], addends)
+        found = self._proved[key]
+        return found and replace(found, is_of_all=len(key) == len(sheets))
+
+    def _scattered(self, sheets: Sequence[str]) -> Scattered:
+        totals = [self._totals[sheet] for sheet in sheets]
+        return Scattered(
+            self._sketches,
+            sheets,
+            [own.rows for own in totals],
+            {name: [own.figures[name] for own in totals] for name in self._marks},
+            lambda sheet, name, addends: _slack(self._totals[sheet], name, addends),
+        )
 
     def _count(self, frame: pl.DataFrame) -> None:
         nothing = _Totals(0, 0, dict.fromkeys(self._marks, 0.0), dict.fromkeys(self._marks, True))
         totals = self._totals.setdefault(frame[SHEET][0], nothing)
         totals.rows += frame.height
-        totals.hashes += int((frame.select(self._columns).hash_rows() % _HASH_RANGE).sum())
-        for numbers in self._numbers(frame, self._marks):
+        hashes, figures = frame.select(self._columns).hash_rows(), self._numbers(frame, self._marks)
+        totals.hashes += int((hashes % _HASH_RANGE).sum())
+        self._sketches.add(frame[SHEET][0], frame, hashes, figures)
+        for numbers in figures:
             totals.figures[numbers.name] += float(numbers.sum())
             totals.is_whole[numbers.name] &= (numbers % 1 == 0).all()
 
@@ -103,26 +153,25 @@ class SheetSums:
             for at, own in enumerate(votes)
         ]
 
-    def _prove(self, sheet: str, addends: Sequence[str], is_of_all: bool) -> Sum | None:
+    def _prove(self, sheets: Sequence[str], addends: Sequence[str]) -> Sum | None:
         """At least half of its columns of figures must be sums. Rates and averages are not."""
-        own, theirs = self._totals[sheet], [self._totals[addend] for addend in addends]
-        if own.rows == sum(other.rows for other in theirs) and own.hashes == sum(other.hashes for other in theirs):
-            return Sum(sheet, addends, is_of_all, repeats_rows=True) if len(addends) > 1 else None
-        summed = [name for name in self._marks if _has_their_total(own, theirs, name)]
+        own, theirs = (_together([self._totals[name] for name in side]) for side in (sheets, addends))
+        found = Sum(sheets[0], addends, partners=sheets[1:])
+        if (own.rows, own.hashes) == (theirs.rows, theirs.hashes):
+            return replace(found, repeats_rows=True, digits=own.rows * self._digits_of_a_row)
+        summed = [name for name in self._marks if _has_their_total(own, theirs, name, len(addends))]
         if not summed:
             return None
-        labels = self._labels(sheet, addends, summed)
+        labels = self._labels(sheets, addends, summed)
         figures = [name for name in self._marks if name in summed or (name not in labels and own.figures[name])]
         if 2 * len(summed) < len(figures):
             return None
-        by_label = self._by_label(sheet, addends, labels, summed)
+        by_label = self._by_label(sheets, addends, labels, summed)
         columns = [cells for name in summed if _adds_up(cells := _cells_of(by_label, name), len(addends))]
         if 2 * len(columns) < len(figures):
             return None
-        return Sum(
-            sheet,
-            addends,
-            is_of_all,
+        return replace(
+            found,
             labels=by_label.height,
             proofs=sum(int((cells[_ADDENDS] > 1).sum()) for cells in columns),
             digits=sum(map(_digits, columns)),
@@ -130,12 +179,12 @@ class SheetSums:
             has_a_difference=any(((cells[_NEGATIVE] > 0) & (cells[_OWN] > 0)).any() for cells in columns),
         )
 
-    def _labels(self, sheet: str, addends: Sequence[str], summed: Sequence[str]) -> list[str]:
+    def _labels(self, sheets: Sequence[str], addends: Sequence[str], summed: Sequence[str]) -> list[str]:
         """The columns that have the same values on both sides. A row of zeros may be missing on either."""
         names = [name for name in self._columns if name not in summed]
         known = {name: pl.Series(dtype=pl.UInt64) for name in names}
         unseen = dict(known)
-        for frame in self._frames([sheet]):
+        for frame in self._frames(sheets):
             counts = self._has_figures(frame, summed)
             for name in names:
                 known[name] = pl.concat([known[name], frame[name].hash()]).unique()
@@ -148,11 +197,13 @@ class SheetSums:
             unseen = {name: unseen[name].filter(~unseen[name].is_in(frame[name].hash().implode())) for name in names}
         return [name for name in names if unseen[name].is_empty()]
 
-    def _by_label(self, sheet: str, addends: Sequence[str], labels: list[str], summed: Sequence[str]) -> pl.DataFrame:
+    def _by_label(
+        self, sheets: Sequence[str], addends: Sequence[str], labels: list[str], summed: Sequence[str]
+    ) -> pl.DataFrame:
         """With no column of labels, each sheet is one row."""
         by_label = pl.DataFrame()
-        for frame in self._frames([sheet, *addends]):
-            is_own, is_first = frame[SHEET][0] == sheet, frame[SHEET][0] == addends[0]
+        for frame in self._frames([*sheets, *addends]):
+            is_own, is_first = frame[SHEET][0] in sheets, frame[SHEET][0] == addends[0]
             label = frame.select(labels).hash_rows() if labels else pl.zeros(frame.height, pl.UInt64, eager=True)
             sums = pl.DataFrame([label.alias(_LABEL), *self._numbers(frame, summed)]).group_by(_LABEL).sum()
             figures = pl.exclude(_LABEL)
@@ -169,7 +220,7 @@ class SheetSums:
 
     def _frames(self, sheets: Sequence[str]) -> Iterable[pl.DataFrame]:
         pieces = [piece for piece in self._part.pieces if piece.sheet in sheets]
-        return (frame for piece in pieces for frame in self._part.frames_of(piece) if frame.height)
+        return (frame for piece in pieces for frame in self._values.frames_of(piece))
 
     def _numbers(self, frame: pl.DataFrame, names: Iterable[str]) -> list[pl.Series]:
         return [floats_of(frame[name], self._marks[name]) for name in names]
@@ -189,27 +240,19 @@ def may_have_sums(part: Part) -> bool:
     by_sheet = pl.DataFrame([[piece.rows, *own] for piece, own in zip(pieces, totals, strict=True)], orient="row")
     sheets = pl.Series(SHEET, [piece.sheet for piece in pieces])
     rows, *figures = by_sheet.group_by(sheets, maintain_order=True).sum().drop(SHEET).get_columns()
+    if pl.DataFrame([rows, *figures]).select(pl.all().round(2)).is_duplicated().any():
+        return True  # two may be twins
     for own in (own for own in figures if not _counts_up(own, rows)):
         slacks = [_rounding(count, total, total % 1 == 0, len(rows)) for count, total in zip(rows, own, strict=True)]
-        if _has_a_sum(own.to_list(), slacks):
+        if may_have_a_sum(own.to_list(), slacks):
             return True
-    return _has_a_sum(rows.to_list(), [0] * len(rows))
+    return may_have_a_sum(rows.to_list(), [0] * len(rows))
 
 
 def _counts_up(totals: pl.Series, rows: pl.Series) -> bool:
     """Whether these are the totals of row numbers that run on from sheet to sheet. Such totals often add up."""
     ranges = pl.DataFrame({"first": totals / rows - (rows - 1) / 2, "rows": rows}).sort("first")
     return (ranges["first"].diff() == ranges["rows"].shift()).all()
-
-
-def _has_a_sum(totals: Sequence[float], slacks: Sequence[float]) -> bool:
-    sums, runs = _sums_of_runs(totals)
-    of_all = sum(totals)
-    for at, (total, slack) in enumerate(zip(totals, slacks, strict=True)):
-        is_of_a_run = any(at not in runs[hit] for hit in _hits(sums, total, slack))
-        if is_of_a_run or (total and abs(of_all - 2 * total) <= slack):
-            return True
-    return False
 
 
 def _hits(sums: Sequence[float], total: float, slack: float) -> range:
@@ -223,7 +266,19 @@ def _decimal_mark(tally: Tally) -> str | None:
     proofs = [form.proves for form in tally.forms if isinstance(form, NumberForm)]
     if not tally.is_text and (not proofs or tally.words > tally.cells / 2):
         return None
-    return "," if "," in proofs and not tally.stored_as_numbers else "."
+    is_as_written = tally.is_text and not tally.stored_as_numbers  # the others have their plain values
+    return "," if "," in proofs and is_as_written else "."
+
+
+def _likely_labels(part: Part) -> list[str]:
+    """The columns of words and dates, and the first even if it has numbers: an account's code, say."""
+    first, *others = part.pieces[0].sources
+    words = [name for name in others if part.tallies[name].is_text or not _decimal_mark(part.tallies[name])]
+    return [name for name in (first, *words) if _variety(part.tallies[name]) > 1]
+
+
+def _variety(tally: Tally) -> int:
+    return len(set(tally.samples))
 
 
 def _sums_of_runs(totals: Sequence[float]) -> tuple[list[float], list[range]]:
@@ -248,9 +303,18 @@ def _rounding(rows: int, total: float, is_whole: bool, addends: int) -> float:
     return max(halves * _CENT, min(halves, size * _ROUNDED_SHARE) if is_whole else 0) + size * 1e-12
 
 
-def _has_their_total(own: _Totals, theirs: Sequence[_Totals], name: str) -> bool:
-    difference = own.figures[name] - sum(other.figures[name] for other in theirs)
-    return own.figures[name] != 0 and abs(difference) <= _slack(own, name, len(theirs))
+def _together(totals: Sequence[_Totals]) -> _Totals:
+    names = totals[0].figures
+    return _Totals(
+        sum(own.rows for own in totals),
+        sum(own.hashes for own in totals),
+        {name: sum(own.figures[name] for own in totals) for name in names},
+        {name: all(own.is_whole[name] for own in totals) for name in names},
+    )
+
+
+def _has_their_total(own: _Totals, theirs: _Totals, name: str, addends: int) -> bool:
+    return own.figures[name] != 0 and abs(own.figures[name] - theirs.figures[name]) <= _slack(own, name, addends)
 
 
 def _cells_of(by_label: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -265,12 +329,17 @@ def _adds_up(cells: pl.DataFrame, addends: int) -> bool:
 
 
 def _digits(cells: pl.DataFrame) -> float:
-    """Zeros at the end of all of them do not count: 1,000 and 2,000 are 3,000 as easily as 1 and 2 are 3."""
-    sums = cells.filter(pl.col(_ADDENDS) > 1)[_OWN].abs()
-    units = sums if (sums % 1 == 0).all() else sums / _CENT
-    while units.sum() and (units % 10 == 0).all():
-        units /= 10
-    return float((units + 1).log10().sum())
+    """Zeros at the end of all of them do not count: 1,000 and 2,000 are 3,000 as easily as 1 and 2 are 3.
+
+    Nor do the last digits where they differ, although rounding may explain that.
+    """
+    proofs = cells.filter(pl.col(_ADDENDS) > 1)
+    sums = proofs[_OWN].abs()
+    unit = 1 if (sums % 1 == 0).all() else _CENT
+    while sums.sum() and (sums / unit % 10 == 0).all():
+        unit *= 10
+    near_misses = 2 * (proofs[_OWN] - proofs[_THEIRS]).abs() / unit + 1
+    return float(((sums / unit + 1) / near_misses).log10().sum())
 
 
 def _is_proportional(cells: pl.DataFrame) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dropload.feeds import Settings
 from dropload.parts.part import Part
 from dropload.parts.sheet_arithmetic import may_have_sums
-from dropload.parts.sum_sheets import sum_of_one, without_sum_sheets
+from dropload.parts.sum_sheets import without_sum_sheets
 
 
 def without_sum_members(parts: Sequence[Part], settings: Settings, is_in_memory: bool) -> tuple[list[Part], list[str]]:
@@ -20,8 +20,7 @@ def without_sum_members(parts: Sequence[Part], settings: Settings, is_in_memory:
     remarks = []
     for members in tables.values():
         whole = _as_sheets(members)
-        may_be_the_sum_of_one = len(members) == 2 and sum_of_one(list(map(_name, members))) is not None
-        if is_in_memory or may_be_the_sum_of_one or may_have_sums(whole):
+        if is_in_memory or may_have_sums(whole):
             kept, told = without_sum_sheets(whole, settings, noun="member")
             staying = {piece.sheet for piece in kept.pieces}
             left_out |= {part for part in members if _name(part) not in staying}
