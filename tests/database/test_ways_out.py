@@ -1,5 +1,7 @@
 """No held day is lost, and a dropped table, an erasure or a correction leaves a way on."""
 
+import json
+
 import pytest
 
 from support.site import orders
@@ -97,6 +99,32 @@ def test_a_dropped_further_table_names_the_rebuild_that_fills_it(site):
     assert site.cli("rebuild", "o", "--yes").exit_code == 0
     assert site.values("o_items", "id") == [1, 2, 11, 12]
     assert "rebuild" not in site.drop("o/export.zip", zipped({"o.csv": sales(3), "items.csv": orders([3])})).message
+
+
+@pytest.mark.parametrize("table", ["o", "o_items"])
+def test_status_names_the_rebuild_until_a_dropped_table_is_whole(site, table):
+    def dropped():
+        shown = site.cli("status", "--json")
+        tables = json.loads(shown.stdout)["dropped"]
+        assert shown.exit_code == bool(tables)
+        return [(one["table"], one["files"]) for one in tables]
+
+    site.drop("o/o_2026-12-01.zip", zipped({"o.csv": sales(1), "items.csv": orders([1])}))
+    site.drop_table(table)
+    assert dropped() == [(table, 1)]
+    site.load()
+    assert dropped() == []
+    for day in (2, 3):
+        site.drop("o/export.zip", zipped({"o.csv": sales(day), "items.csv": orders([day])}))
+    site.drop_table(table)
+    assert dropped() == [(table, 3)]
+    site.load()
+    assert dropped() == [(table, 1)]
+    assert "lacks the rows of 1 file.\n       Next: Run `dropload rebuild o`." in site.cli("status").stdout
+    site.cli("report", "-o", page := site.folder / "report.html")
+    assert "dropload rebuild o" in page.read_text("utf-8")
+    site.cli("rebuild", "o", "--yes")
+    assert (dropped(), days(site), site.values("o_items", "id")) == ([], [1, 2, 3], [1, 2, 3])
 
 
 def test_a_rebuild_needs_no_bytes_of_a_corrected_file(site):

@@ -22,6 +22,8 @@ def show_overview(state: Overview) -> None:
         return
     for feed in state.feeds:
         _show_misread([wrong for wrong in state.misread if wrong.load.feed == feed.feed])
+        for dropped in feed.dropped:
+            _paragraph("WRONG", "red", f"feed {feed.feed}", [dropped.message, f"Next: {dropped.next_step}"])
     for group in state.causes:
         _show_cause(group)
     for feed in state.feeds:

@@ -25,6 +25,7 @@ _FACTS = TypeAdapter(Facts)
 
 # A main load has no delivery_id until it has its own id.
 DELIVERY_ID = sa.func.coalesce(loads.c.delivery_id, loads.c.id)
+FILES_FEED = sa.func.coalesce(loads.c.delivery_feed, loads.c.feed)
 SELECT_LOADS = sa.select(*(column for column in loads.c if column.name not in ("profile", "repeats", "address_key")))
 
 

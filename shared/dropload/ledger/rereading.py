@@ -9,11 +9,9 @@ from itertools import groupby
 import sqlalchemy as sa
 
 from dropload.delivery import Delivery
-from dropload.ledger.columns import DELIVERY_ID, SELECT_LOADS, address_key, load_of
+from dropload.ledger.columns import DELIVERY_ID, FILES_FEED, SELECT_LOADS, address_key, load_of
 from dropload.ledger.schema import feeds, loads
 from dropload.loads import Entry, Load
-
-_FILES_FEED = sa.func.coalesce(loads.c.delivery_feed, loads.c.feed)
 
 
 class Rereading:
@@ -23,7 +21,7 @@ class Rereading:
         self._connection = connection
 
     def entries(self, feed: str) -> list[Entry]:
-        found = self._loads(SELECT_LOADS.where(_FILES_FEED.in_([feed])).order_by(DELIVERY_ID, loads.c.id))
+        found = self._loads(SELECT_LOADS.where(FILES_FEED.in_([feed])).order_by(DELIVERY_ID, loads.c.id))
         return [Entry(list(group)) for _, group in groupby(found, lambda load: load.delivery.id)]
 
     def forget_feed(self, feed: str) -> None:
@@ -37,7 +35,7 @@ class Rereading:
 
     def expired_copies(self, feed: str, now: datetime, recorded_before: datetime) -> Sequence[Delivery]:
         has_expired = (loads.c.kept_until <= now) | (loads.c.recorded <= recorded_before)
-        query = SELECT_LOADS.where(loads.c.kept_until.is_not(None), _FILES_FEED.in_([feed]), has_expired)
+        query = SELECT_LOADS.where(loads.c.kept_until.is_not(None), FILES_FEED.in_([feed]), has_expired)
         return [load.delivery for load in self._loads(query)]
 
     def lost_with_a_copy(self, current: Delivery) -> Sequence[Delivery]:

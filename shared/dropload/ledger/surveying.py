@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from dropload.ledger.columns import SELECT_LOADS, load_of
+from dropload.ledger.columns import DELIVERY_ID, FILES_FEED, SELECT_LOADS, load_of
 from dropload.ledger.schema import feeds, loads
 from dropload.loads import Load
 from dropload.memory import Memory
@@ -61,6 +61,19 @@ class Surveying:
         query = sa.select(loads.c.feed, loads.c.id, loads.c.path, loads.c.facts).order_by(*_LATEST_FIRST)
         rows = self._rows(query.where(_first(most, [loads.c.feed], _LATEST_FIRST, has_remarks)))
         return [Remarked(row.feed, row.id, row.path, json.loads(row.facts).get("left_out", ())) for row in rows]
+
+    def partly_lost(self, missing_tables: Sequence[str]) -> Sequence[tuple[str, str, str, int]]:
+        """The files' feed, the feed and the table, with the number of files that it has lost and other tables have."""
+        counts: sa.ColumnElement[bool] = loads.c.ranked.is_not(None)
+        # A table's loads lose their version when it is made again.
+        is_lost, stands = ~counts & (loads.c.version == ""), counts
+        if missing_tables:
+            is_missing = loads.c.table_name.in_(missing_tables)
+            is_lost, stands = is_lost | (counts & is_missing), counts & ~is_missing
+        standing = sa.select(DELIVERY_ID).where(stands).correlate(None)
+        whose = (FILES_FEED, loads.c.feed, loads.c.table_name)
+        query = sa.select(*whose, sa.func.count(DELIVERY_ID.distinct())).where(is_lost, DELIVERY_ID.in_(standing))
+        return self._rows(query.group_by(*whose).order_by(loads.c.feed))
 
     def _rows(self, query: sa.Executable) -> Sequence[Any]:
         return self._connection.execute(query).all() if self._exists else []

@@ -17,6 +17,7 @@ from dropload.ledger import now
 from dropload.ledger.surveying import Surveying
 from dropload.loads import Load
 from dropload.operations.asking import OpenQuestion, open_questions, question_of
+from dropload.operations.dropped_tables import DroppedTable, dropped_tables
 from dropload.operations.grouping import Group, LeftOut, by_cause, left_out_by_feed
 from dropload.operations.mending import Misread, misread
 from dropload.operations.partition_states import PartitionState, partition_states
@@ -41,6 +42,7 @@ class FeedState:
     is_asked_its_mode: bool
     partitions: Sequence[PartitionState]
     left_out: Sequence[LeftOut]
+    dropped: Sequence[DroppedTable]
 
     @property
     def key(self) -> Sequence[str]:
@@ -68,7 +70,9 @@ class FeedState:
     @property
     def worries(self) -> list[str]:
         counts = {"held": self.held, "misread": self.misread, "stopped": len(self.stopped)}
-        return [f"{count:,} {what}" for what, count in counts.items() if count] + (["late"] if self.late else [])
+        states = {"needs a rebuild": bool(self.dropped), "late": self.late}
+        counted = [f"{count:,} {what}" for what, count in counts.items() if count]
+        return counted + [state for state, applies in states.items() if applies]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -122,6 +126,7 @@ class Overview:
                 _file(wrong.load) | {"message": wrong.message, "next_step": step_to_mend(wrong)}
                 for wrong in self.misread
             ],
+            "dropped": [table.to_dict() for feed in self.feeds for table in feed.dropped],
         }
 
 
@@ -130,7 +135,9 @@ def overview(session: Session, feeds: Feeds) -> Overview:
     unsettled, wrong = sorted(ledger.unsettled(), key=lambda load: load.status != "held"), misread(ledger)
     held, misreadings = Counter(load.feed for load in unsettled), Counter(one.load.feed for one in wrong)
     totals = {total.feed: total for total in ledger.totals()}
-    policies = {name: memory.policy for name, memory in survey.memories().items() if memory.table}
+    memories = survey.memories()
+    policies = {name: memory.policy for name, memory in memories.items() if memory.table}
+    dropped = dropped_tables(session, survey, memories)
     partitions = partition_states(survey, policies, unsettled, now())
     left_out = left_out_by_feed(survey.left_out(_MOST_REMARKED))
     asked_their_mode = {load.feed for load in unsettled if load.setting == "mode"}
@@ -152,6 +159,7 @@ def overview(session: Session, feeds: Feeds) -> Overview:
             is_asked_its_mode=name in asked_their_mode,
             partitions=partitions.get(name, ()),
             left_out=left_out.get(name, ()),
+            dropped=[table for table in dropped if table.feed == name],
         )
         states.append(state)
     return Overview(sorted(states, key=lambda one: not one.worries), unsettled, ledger.notable(_MOST_NOTABLE), wrong)

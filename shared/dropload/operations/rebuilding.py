@@ -96,7 +96,7 @@ class _Rebuilding:
             self._session.backend.lock(self._session.connection, table)
         accepted = list(filter(_was_accepted, self._rereading.entries(self._feed)))  # as they are under the locks
         family = self._ledger.family(self._feed)
-        entries = self._readable(_in_order(_without_reloads(accepted)), family)
+        entries = self._readable(_in_order(_without_reloads(list(map(_with_its_version, accepted)))), family)
         filled = _tables_of(accepted) | {memory.table for memory in family.values() if memory.table}
         tables = filled | {
             self._site(entry.delivery)[1].table_of(feed)
@@ -266,6 +266,12 @@ def _was_accepted(entry: Entry) -> bool:
     if entry.status == "superseded":
         return not entry.has_lost_a_table and not _HAS_GIVEN_WAY.match(entry.message)
     return entry.status in ("loaded", "replaced", "duplicate")
+
+
+def _with_its_version(entry: Entry) -> Entry:
+    """The loads of a dropped table have forgotten it, but the file's others have not."""
+    version = max(load.delivery.version for load in entry.loads)
+    return Entry([load.touched(version) for load in entry.loads])
 
 
 def _tables_of(entries: Sequence[Entry]) -> set[str]:
