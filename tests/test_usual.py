@@ -1,16 +1,18 @@
 """The checks that a feed learns from its history."""
 
 from decimal import Decimal
+from random import Random
 
 import polars as pl
 import pytest
 from pydantic import TypeAdapter
 
 from dropload.errors import Held
+from dropload.measures import MARKS
 from dropload.planning.gauge import MOST_COLUMNS
 from dropload.planning.usual import Measures, check_usual
 from dropload.questions import GIVE_UP
-from support.histories import is_held, measured, trial
+from support.histories import is_held, measured, trial, vocabulary
 
 PAYEE, REFERENCE, AMOUNT = pl.col("payee"), pl.col("reference"), pl.col("amount")
 STORED = TypeAdapter(Measures)
@@ -102,6 +104,63 @@ def test_a_day_with_one_large_payment_is_no_precedent():
     assert is_held(day(amount=AMOUNT * 100), [*HISTORY, day(1, amount=AMOUNT * 100)])
 
 
+TOWNS, SURNAMES = vocabulary(Random(1), 30)[0], vocabulary(Random(2), 5000)[0]
+WORDY = {
+    "status": lambda r: r.choice(["Open", "Paid", "Void"]),
+    "region": lambda r: r.choice(["East", "West"]),
+    "city": lambda r: r.choice(TOWNS),
+    "goes_to": lambda r: r.choice(TOWNS),
+    "surname": lambda r: r.choice(SURNAMES),
+    "full_name": lambda r: " ".join(r.sample(SURNAMES, 2)),
+}
+
+
+def wordy_day(seed, **changes):
+    r = Random(seed)
+    frame = pl.DataFrame({name: [cell(r) for _ in range(30)] for name, cell in WORDY.items()})
+    return measured(frame.with_columns(**changes))
+
+
+WORDY_HISTORY = list(map(wordy_day, range(5)))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "figures"),
+    [
+        ("status", "region", "on average 100% of its commonest ones there, and 0% here"),
+        ("city", "surname", "'surname' has values like those of column 'city'"),
+        ("surname", "full_name", "in 2.0 words, where it usually has 7 in 1.0"),
+    ],
+)
+def test_columns_of_words_that_change_places_are_held_until_accepted(one, other, figures):
+    swap = {one: pl.col(other), other: pl.col(one)}
+    with pytest.raises(Held, match=figures):
+        check_usual(wordy_day(5, **swap), WORDY_HISTORY)
+    assert not is_held(wordy_day(5, **swap), WORDY_HISTORY[:4])
+    assert not is_held(wordy_day(6, **swap), [*WORDY_HISTORY, wordy_day(5, **swap)])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"status": pl.lit("Cancelled by the customer"), "region": pl.lit("North")},
+        {"surname": pl.col("full_name")},
+        {"goes_to": pl.col("city")},
+        {"city": pl.lit(TOWNS[0])},
+    ],
+    ids=["a day like any", "new values", "longer names", "shared values", "one town"],
+)
+def test_words_that_change_in_place_are_no_fault(changes):
+    assert not is_held(wordy_day(5, **changes), WORDY_HISTORY)
+
+
+def test_only_a_few_bits_of_a_few_words_are_stored_and_none_of_codes():
+    surnames, codes = measured(pl.DataFrame({"name": SURNAMES, "code": [f"C{n}" for n in range(5000)]})).columns
+    assert len(surnames.wording.marks) <= 16 and max(surnames.wording.marks) < MARKS <= 2**12
+    assert codes.wording is None
+
+
 def test_what_is_stored_is_bounded_and_has_no_text():
     assert STORED.validate_json(STORED.dump_json(day())) == day()
     assert [text for text in (b"TX", b"Quince", b"Larch", b"_line") if text in STORED.dump_json(day())] == []
@@ -124,5 +183,5 @@ def test_a_thousand_healthy_deliveries_and_a_thousand_faulty_ones():
     judged, held = trial(seed=0)
     assert judged["healthy"] == 1000
     assert held["healthy"] <= 1
-    least = {"scale": 0.85, "swap": 0.55, "empty": 1}
+    least = {"scale": 0.85, "swap": 0.95, "swap of words": 0.75, "empty": 1}
     assert [fault for fault, share in least.items() if held[fault] < judged[fault] * share] == []

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+MARKS = 4096  # twelve bits of a hash, so that a mark fits one word in 4,096
+
 
 @dataclass(frozen=True)
 class Pattern:
@@ -23,11 +25,21 @@ class Size:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """Of a column of words."""
+
+    marks: tuple[int, ...]  # of its commonest values, each below `MARKS`
+    length: float  # on average
+    words: float
+
+
+@dataclass(frozen=True)
 class ColumnMeasures:
     name: str
     filled: int
     size: Size | None = None
     pattern: Pattern | None = None  # that most of its values have
+    wording: Wording | None = None
 
 
 @dataclass(frozen=True)

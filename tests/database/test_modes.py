@@ -134,6 +134,14 @@ def test_a_snapshot_that_is_cut_short_stops_only_itself(site):
     assert site.rows("acme", PEOPLE) == people(range(2, 40))
 
 
+def test_a_loss_far_beyond_the_usual_churn_is_held_with_both_figures(site):
+    for number in range(4):
+        send(site, number, listed(people(range(2 * number, 100 + 2 * number))))
+    held = send(site, 4, listed(people(range(36, 108))))
+    assert held.status == "held"
+    assert "30 of 100 rows (30%), where the feed's deliveries remove at most 2%" in held.message
+
+
 def test_a_whole_group_does_not_vanish_unasked(site):
     everyone = people(range(60)) + people(range(60, 72), "York")
     for number in (0, 1):

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import accumulate
 from random import Random
 
 import polars as pl
@@ -14,6 +15,7 @@ from dropload.planning.usual import DELIVERIES_COMPARED, check_usual
 
 FEEDS, LEARNT_FROM, JUDGED = 40, 5, 25  # 1,000 deliveries are judged
 WORDS = "late box paid north return gate spare blue call invoice damaged thanks pallet".split()
+SYLLABLES = [first + second for first in "bdfhklmnrstw" for second in ("a", "e", "o", "in", "or")]
 
 
 @dataclass(frozen=True)
@@ -94,18 +96,60 @@ def free_text(r):
     return cell
 
 
+def vocabulary(r, size):
+    """Invented words, of which the first are the commonest, by a skew of its own."""
+    words = ["".join(r.choices(SYLLABLES, k=r.randint(2, 4))).title() for _ in range(size)]
+    skew = r.choice([0, 0.7, 1])
+    return words, list(accumulate(rank**-skew for rank in range(1, size + 1)))
+
+
+def drawn(r, words, weights):
+    return lambda day, n: r.choices(words, cum_weights=weights)[0]
+
+
+def statuses(r):
+    """Some feeds rename them all one day."""
+    old, new, renamed = drawn(r, *vocabulary(r, r.randint(1, 5))), drawn(r, *vocabulary(r, 3)), r.choice([12, 99, 99])
+    return lambda day, n: (old if day.number < renamed else new)(day, n)
+
+
+def regions(r):
+    return drawn(r, *vocabulary(r, r.randint(4, 12)))
+
+
+def towns(r):
+    return drawn(r, *TOWNS)
+
+
+def destinations(r):
+    """The same towns, in another column."""
+    return towns(r)
+
+
+def surnames(r):
+    return drawn(r, *vocabulary(r, r.choice([300, 5000])))
+
+
+def clerks(r):
+    """One for a whole day."""
+    rota = r.choices(vocabulary(r, r.choice([2, 8, 100]))[0], k=LEARNT_FROM + JUDGED)
+    return lambda day, n: rota[day.number]
+
+
 def dates(r):
     return lambda day, n: date(2026, 1, 1) + timedelta(day.number)
 
 
 FIGURES = [amounts, heavy_tailed, fees_and_payments, mostly_zero, quantities]
-TEXTS = [references, customers, mixed_codes, emails, currencies, names, free_text]
+TOWNS = vocabulary(Random(0), 200)
+PLAIN_WORDS = [names, free_text, statuses, regions, towns, destinations, surnames, clerks]
+TEXTS = [references, customers, mixed_codes, emails, currencies, *PLAIN_WORDS]
 DTYPES = dict.fromkeys(FIGURES, pl.Float64) | dict.fromkeys(TEXTS, pl.String)
 
 
 def feed(r):
     """Its deliveries, with the columns of figures, the columns of text and those that are always filled."""
-    figures, texts = r.sample(FIGURES, 2), r.sample(TEXTS, 4)
+    figures, texts = r.sample(FIGURES, 2), r.sample(TEXTS, 6)
     makers = {kind: kind(r) for kind in [dates, r.choice([ids, row_numbers]), *figures, *texts]}
     filled = dict.fromkeys(makers, 1) | {kind: r.choice([0.02, 0.3, 0.9, 0.99]) for kind in (figures[1], texts[3])}
     usual_rows, growth, season = r.choice([4, 12, 30, 100, 400]), r.choice([1, 1, 1.03, 1.1]), r.choice([0, 0.3, 1])
@@ -159,6 +203,8 @@ def trial(seed):
             fault = r.choice(list(faults))
             touched, changes = faults[fault]
             values = min(sum(map(bool, frame[name])) for name in touched)
+            is_of_words = fault == "swap" and {one, other} <= {kind.__name__ for kind in PLAIN_WORDS}
+            fault = "swap of words" if is_of_words else fault
             sort = fault if values >= 10 else "fault in under ten values"
             judged.update(["healthy", sort])
             held["healthy"] += is_held(history[number], history[:number])

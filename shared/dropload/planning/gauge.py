@@ -7,17 +7,18 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import quantiles
+from statistics import fmean, quantiles
 
 import polars as pl
 
-from dropload.measures import ColumnMeasures, Measures, Pattern, Size
+from dropload.measures import MARKS, ColumnMeasures, Measures, Pattern, Size, Wording
 from dropload.planning.likeness import code_pattern, usual_pattern
 from dropload.spelling import looks
 
 MOST_COLUMNS = 200
 _SAMPLE_ROWS = 1000
 _SAMPLE_TEXTS = 100
+_MOST_MARKS = 16
 _LONGEST_TEXT = 100  # longer than any code
 _LONGEST_ABBREVIATION = 3  # as GBP is
 _WIDEST_STEP = 10  # between ids, on average
@@ -69,7 +70,11 @@ class Gauge:
             return ColumnMeasures(name, filled, _size([v for v in values if isinstance(v, float)], filled), NUMBERS)
         if dtype.is_temporal():
             return ColumnMeasures(name, filled, pattern=DATES)
-        return ColumnMeasures(name, filled, pattern=_pattern([v for v in values if isinstance(v, str)]))
+        texts = [value for value in values if isinstance(value, str)]
+        pattern = _pattern(texts)
+        # Codes are told by their pattern, and a short one could be guessed from its mark.
+        wording = _wording(texts) if pattern in (WORDS, CAPITALS, None) else None
+        return ColumnMeasures(name, filled, pattern=pattern, wording=wording)
 
 
 def _is_sampled(dtype: pl.DataType) -> bool:
@@ -96,6 +101,18 @@ def _counts_up(numbers: Sequence[float], filled: int) -> bool:
     rises = numbers[0] < numbers[-1] and all(earlier <= later for earlier, later in pairwise(numbers))
     is_a_run = len(set(numbers)) == len(numbers) and max(numbers) - min(numbers) < filled * _WIDEST_STEP
     return rises or is_a_run
+
+
+def _wording(texts: Sequence[str]) -> Wording | None:
+    worded = {text: count for text, count in Counter(texts).items() if text.strip()}
+    if not worded:
+        return None
+    hashes = {text: zlib.crc32(text.casefold().encode()) for text in worded}
+    # Among values that are as common as each other, every delivery picks the same ones.
+    commonest = sorted(worded, key=lambda text: (-worded[text], hashes[text]))[:_MOST_MARKS]
+    counts = list(worded.values())
+    length, words = fmean(map(len, worded), counts), fmean([len(text.split()) for text in worded], counts)
+    return Wording(tuple(sorted({hashes[text] % MARKS for text in commonest})), round(length, 1), round(words, 1))
 
 
 def _pattern(texts: Sequence[str]) -> Pattern | None:

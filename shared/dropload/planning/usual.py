@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from statistics import median
 
 from dropload.errors import Held, quoted
 from dropload.measures import ColumnMeasures, Measures, Pattern, Size
 from dropload.planning.gauge import DATES, MIXED_CODES, NUMBERS
 from dropload.planning.likeness import usual_pattern
+from dropload.planning.misplaced import TextColumn, has_taken_length, has_taken_values
 from dropload.questions import failed_check
 
 DELIVERIES_COMPARED = 20
 _FEWEST_DELIVERIES = 5
 _FEWEST_FIGURES = 10  # for a median to be judged
 _FEWEST_VALUES = 5  # for a pattern to be judged, or for an earlier median to be a precedent
+_FEWEST_MIXED_VALUES = 10  # in a column with no usual pattern, a few values often share one by chance
 _FEWEST_EMPTY_ROWS = 3
 _GROSS_FACTOR = 40  # a hundred, less what a day's median moves by chance
 _NEAR_FACTOR = 10
 _FILLED_SHARE = 0.95
 _MOST_LISTED = 10
+
+_MISPLACED = "A column has the values of another."
+_WRONG_HEADERS = "The cells may be under the wrong headers."
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,13 @@ class _Past:
     def pattern(self) -> Pattern | None:
         return usual_pattern(self.patterns) if len(self.patterns) >= _FEWEST_DELIVERIES else None
 
+    def has_never_had(self, now: ColumnMeasures) -> bool:
+        """Today's pattern, or lack of one, where there are values enough to tell."""
+        earlier = [old for old in self.columns if old.pattern or old.filled >= _FEWEST_VALUES]
+        fewest = _FEWEST_VALUES if self.pattern else _FEWEST_MIXED_VALUES
+        can_tell = now.filled >= fewest and len(earlier) >= _FEWEST_DELIVERIES
+        return can_tell and all(old.pattern != now.pattern for old in earlier)
+
 
 @dataclass(frozen=True)
 class _Break:
@@ -61,6 +74,7 @@ def check_usual(now: Measures, earlier: Sequence[Measures]) -> None:
     # Cells in the wrong column come first, since they also upset scales and leave columns empty.
     breaks = [
         *(_other_pattern(column, now, pasts) for column in now.columns),
+        *_other_texts(now, pasts),
         *(_other_scale(column, pasts[column.name]) for column in now.columns),
         *(_emptied(column, now.rows, pasts[column.name]) for column in now.columns),
     ]
@@ -81,20 +95,57 @@ def _pasts(now: Measures, earlier: Sequence[Measures]) -> dict[str, _Past]:
 
 def _other_pattern(column: ColumnMeasures, now: Measures, pasts: Mapping[str, _Past]) -> _Break | None:
     past, pattern = pasts[column.name], column.pattern
-    if column.filled < _FEWEST_VALUES or pattern is None or past.pattern is None or pattern in past.patterns:
+    if pattern is None or not past.has_never_had(column):
         return None
     owners = [other for other in now.columns if pasts[other.name].pattern == pattern]
-    givers = [owner for owner in owners if owner.pattern != pattern]
+    givers = [other for other in now.columns if _has_given_up(other, pasts[other.name], pattern)]
     # References that lose their prefix are numbers, as the amounts are, and yet nothing has moved.
     is_commonplace = pattern in (NUMBERS, DATES) or pattern.kind == MIXED_CODES
-    sources = givers if givers or is_commonplace else owners
+    sources = givers if givers or is_commonplace or past.pattern is None else owners
     if not sources:
         return None
-    usual = f"other {pattern.kind}" if past.pattern.kind == pattern.kind else past.pattern.kind
+    usual = past.pattern.kind if past.pattern else "values"
+    usual = f"other {usual}" if usual in (pattern.kind, "values") else usual
     return _Break(
-        "A column has the values of another.",
+        _MISPLACED,
         f"Column {quoted(column.name)} has {pattern.kind} like those of column {quoted(sources[0].name)}, where it "
-        f"usually has {usual}. The cells may be under the wrong headers.",
+        f"usually has {usual}. {_WRONG_HEADERS}",
+    )
+
+
+def _has_given_up(column: ColumnMeasures, past: _Past, pattern: Pattern) -> bool:
+    """A column of several kinds of code has no one usual pattern, so it has to show one that is new to it."""
+    if past.pattern == pattern:
+        return column.pattern != pattern
+    return pattern in past.patterns and past.has_never_had(column)
+
+
+def _other_texts(now: Measures, pasts: Mapping[str, _Past]) -> Iterator[_Break]:
+    columns = filter(None, (_text_column(column, pasts[column.name]) for column in now.columns))
+    for taker, giver in permutations(columns, 2):
+        if has_taken_values(taker, giver):
+            yield _Break(
+                _MISPLACED,
+                f"Column {quoted(taker.name)} has values like those of column {quoted(giver.name)}: an earlier "
+                f"delivery had on average {giver.familiarity(taker.now):.0%} of its commonest ones there, and "
+                f"{taker.familiarity(taker.now):.0%} here. {_WRONG_HEADERS}",
+            )
+        elif has_taken_length(taker, giver):
+            yield _Break(_MISPLACED, f"Column {_lengths(taker)}, and column {_lengths(giver)}. {_WRONG_HEADERS}")
+
+
+def _text_column(column: ColumnMeasures, past: _Past) -> TextColumn | None:
+    earlier = [old.wording for old in past.columns if old.wording and old.filled >= _FEWEST_VALUES]
+    if column.wording is None or column.filled < _FEWEST_VALUES or len(earlier) < _FEWEST_DELIVERIES:
+        return None
+    return TextColumn(column.name, column.wording, earlier)
+
+
+def _lengths(column: TextColumn) -> str:
+    length, words = median(old.length for old in column.earlier), median(old.words for old in column.earlier)
+    return (
+        f"{quoted(column.name)} has texts of {column.now.length:.0f} characters in {column.now.words:.1f} words, "
+        f"where it usually has {length:.0f} in {words:.1f}"
     )
 
 
