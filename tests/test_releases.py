@@ -16,6 +16,7 @@ from dropload.ledger import migration
 from dropload.ledger.schema import FORMAT_VERSION
 from support.books import bookings, csv, day, listed, people
 from support.site import ROOT, orders, spawn
+from support.workbooks import xlsx
 
 RELEASES = Path(__file__).with_name("releases")
 RELEASE_1 = "d342c08"
@@ -192,3 +193,11 @@ def test_rows_that_release_1_loaded_with_no_load_id_do_not_double(site, old):
     assert site.drop("orders_1.csv", orders(range(10), qty=lambda n: n * 3 or 1)).status == "held"
     assert "_load_id" in site.cli("undo", 1, "--yes").stderr
     assert site.values("orders", "id") == list(range(10))
+
+
+def test_rows_that_release_1_loaded_from_one_sheet_get_its_name(site, old):
+    header = ("id", "name", "qty")
+    site.put("shop/day_1.xlsx", xlsx(Leeds=[header, (1, "Bolt", 4)]))
+    old("load", site.landing)
+    site.drop("shop/day_2.xlsx", xlsx(Leeds=[header, (2, "Nut", 5)], York=[header, (3, "Pin", 6)]))
+    assert site.rows("shop", "id _sheet") == [(1, "Leeds"), (2, "Leeds"), (3, "York")]

@@ -84,6 +84,8 @@ class Facts:
     spans: Mapping[str, tuple[date, date]] = field(default_factory=dict)  # of its columns of dates
     measures: Measures | None = None
     shares_lines: bool = False  # two of its rows may have one line number
+    only_sheet: str | None = None  # for `_sheet` and `section`, should its table get them later
+    only_section: str | None = None
     is_aside: bool = False  # a small table beside its file's main one
 
     # Its place in the timeline, and what the settings said when it came

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from dropload.column_types import ColumnType
 from dropload.conclusions import Policy
 from dropload.recipe import Recipe
+from dropload.typed.fields import SECTION_KEY
 
 
 class Lesson(NamedTuple):
@@ -63,6 +64,10 @@ class Memory(BaseModel):
     def spellings(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """What can settle a file that is held for its date order or its decimal mark."""
         return self.recipe.date_orders, self.recipe.decimal_marks
+
+    @property
+    def section_columns(self) -> list[str]:
+        return [name for name, column in self.columns.items() if SECTION_KEY in column.keys]
 
     @property
     def lessons(self) -> frozenset[Lesson]:

@@ -223,6 +223,7 @@ def _labelled(load: Load, shape: Shape, plan: Plan) -> Load:
     stated = {tags.STATED + out.name: out.field.constant or "" for out in plan.outputs if out.field.is_stated}
     columns = [*(output.name for output in plan.outputs), *([SHEET] if shape.part.has_sheets else [])]
     known = load.knowing(label=shape.label, tags=stated, columns=tuple(columns), is_aside=shape.part.is_aside)
+    known = known.knowing(only_sheet=plan.sheet, only_section=shape.part.only_section)
     return replace(known, dated=shape.label.dated, periods=shape.periods)
 
 

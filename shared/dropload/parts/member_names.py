@@ -102,7 +102,7 @@ def called_after(parts: Sequence[Part], name: str) -> list[Part]:
     main = main_part(parts)
     pieces = [replace(piece, name=piece.name or table_name_of(name)) for piece in main.pieces]
     named = [replace(main, pieces=pieces) if part is main and not main.member else part for part in parts]
-    return [replace(part, packed_as=name) for part in named]
+    return [replace(part, packed_as=label_of(name, ())) for part in named]
 
 
 def in_member(held: Held, label: str) -> Held:

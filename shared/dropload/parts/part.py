@@ -41,6 +41,7 @@ class Piece:
     excerpt: Mapping[int, str] = field(default_factory=dict)  # some lines of its start and end, by number
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
     name: str = ""  # what this file calls it, even where that is not worth naming a table after
+    label: str | None = None  # the line above its header, as it is written
     number: int = 1  # the `table_number` that picks it
     totals: Callable[[], Sequence[float]] = list  # of its last columns of numbers, where the first pass sums them
     sums: ColumnSums | None = None  # of all its columns and rows, if the guide wants them
@@ -91,6 +92,17 @@ class Part:
     def has_sheets(self) -> bool:
         """Whether its rows come from several sheets, which `_sheet` tells apart."""
         return len({piece.sheet for piece in self.pieces}) > 1
+
+    @property
+    def only_sheet(self) -> str | None:
+        """The sheet or the archive's file that all its rows come from."""
+        return None if self.has_sheets else self.pieces[0].sheet or self.packed_as
+
+    @property
+    def only_section(self) -> str | None:
+        """The label above all its rows, which would be their section if there were another."""
+        labels = {piece.label for piece in self.pieces}
+        return labels.pop() if len(labels) == 1 and SECTION not in self.tallies else None
 
     @cached_property
     def tallies(self) -> Mapping[str, Tally]:

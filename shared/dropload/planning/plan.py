@@ -67,8 +67,7 @@ def make_plan(shape: Shape, table: str, memory: Memory, slots: Sequence[Slot] | 
         )
     own_columns = _own_columns(shape, memory, slots or ())
     learnt, alone = (_learnt(before, shape, outputs, existing) for before in (memory, Memory()))
-    sheet = None if shape.part.has_sheets else shape.part.pieces[0].sheet
-    return Plan(table, outputs, existing, own_columns, drift, learnt, alone.lessons, sheet)
+    return Plan(table, outputs, existing, own_columns, drift, learnt, alone.lessons, shape.part.only_sheet)
 
 
 def _check_table_takes(
@@ -119,7 +118,7 @@ def _outputs(shape: Shape, mapping: Mapping[Field, Slot], slots: Sequence[Slot],
 def _own_columns(shape: Shape, memory: Memory, slots: Sequence[Slot]) -> list[str]:
     """A table of the user's own gets those that it has columns for."""
     present, part = {slot.name for slot in slots}, shape.part
-    has_sheets = part.has_sheets or part.member is not None or (SHEET in present and bool(part.pieces[0].sheet))
+    has_sheets = part.has_sheets or part.member is not None or (SHEET in present and bool(part.only_sheet))
     has_a_date = shape.label.dated is not None and (FILES_DATE in present or not memory.is_of_format_1)
     wanted = [name for name in OWN_TYPES if {SHEET: has_sheets, FILES_DATE: has_a_date}.get(name, True)]
     return [name for name in wanted if memory.owns_table or name in present]

@@ -20,7 +20,8 @@ from dropload.planning.plan import Plan
 from dropload.results import Result
 from dropload.slots import OWN_TYPES, Slot
 from dropload.tables.inserting import types_of
-from dropload.tables.stored import StoredTable
+from dropload.tables.late_names import late_names
+from dropload.tables.stored import NamesOfLoads, StoredTable
 from dropload.tables.uniqueness import check_unique, foresee_clashes, unique_keys
 from dropload.timeline.settlement import Settlement
 from dropload.typed.batches import TypedRows
@@ -40,6 +41,7 @@ class Rehearsal:
         self._ids = count(_FIRST_ID)
         self._memories: dict[str, Memory] = {}
         self._slots: dict[str, dict[str, Slot]] = {}  # by table
+        self._late_names: dict[str, dict[str, NamesOfLoads]] = {}
         self._effect = Effect()
 
     def lock(self, tables: Iterable[str]) -> None:
@@ -52,7 +54,7 @@ class Rehearsal:
         self._memories[feed] = memory
 
     def table(self, name: str) -> StoredTable:
-        return StoredTable(self.session, name)
+        return StoredTable(self.session, name, self._late_names.get(name))
 
     def has_table(self, table: str) -> bool:
         return table in self._slots or self.table(table).exists
@@ -68,6 +70,7 @@ class Rehearsal:
 
     def alter(self, plan: Plan) -> Sequence[str]:
         statements = [] if plan.table in self._slots else self.table(plan.table).statements_for(plan)
+        self._late_names.setdefault(plan.table, {}).update(late_names(self.session, self.table(plan.table), plan))
         slots = {slot.name: slot for slot in self.slots(plan.table, plan.memory) or ()}
         for name in plan.own_columns:
             slots.setdefault(name, Slot(name, OWN_TYPES[name]))

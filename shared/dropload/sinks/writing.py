@@ -23,6 +23,7 @@ from dropload.storage import Container
 from dropload.tables.applying import apply, prune
 from dropload.tables.history import History, give_way_to
 from dropload.tables.inserting import insert, types_of, with_defaults
+from dropload.tables.late_names import fill_in, late_names
 from dropload.tables.stored import StoredTable
 from dropload.timeline.settlement import Settlement
 from dropload.typed.batches import TypedRows
@@ -67,7 +68,9 @@ class Writer:
         with translating(self.session.backend):
             if history.table.columns is None:
                 self._forget_dropped(history)
+            names = late_names(self.session, history.table, plan)
             history.alter(history.table, history.table.statements_for(plan))
+            fill_in(self.session, history, names)
         return ()
 
     def copying(self, load: Load, rows: TypedRows, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

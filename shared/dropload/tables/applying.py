@@ -92,8 +92,9 @@ def _relabel(session: Session, history: History, settlement: Settlement, load: L
     if history.table.has(FILES_DATE):
         values[FILES_DATE] = sa.literal(load.dated, DAY) if load.dated else sa.null()
     if settlement.memory.owns_table and load.facts.columns:
+        kept = settlement.memory.section_columns if load.facts.only_section else []
         lacking = [name for name in settlement.memory.columns if name not in (*load.facts.columns, *values)]
-        values |= {name: sa.null() for name in lacking if history.table.has(name)}
+        values |= {name: sa.null() for name in lacking if history.table.has(name) and name not in kept}
     if history.aside.columns:
         history.align()
     for stored in (history.table, history.aside):

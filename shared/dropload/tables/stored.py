@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.engine.interfaces import ReflectedColumn
 
-from dropload.backends import Retype, SqlType, quote, quote_table, type_name
+from dropload.backends import Retype, SqlType, as_literals, quote, quote_table, type_name
 from dropload.column_types import ColumnType
 from dropload.database import Session
 from dropload.errors import Held
@@ -19,13 +19,16 @@ from dropload.memory import KnownColumn, Memory
 from dropload.planning.plan import Plan
 from dropload.slots import LINE_NUMBER, LOAD_ID, OWN_TYPES, Slot
 
+NamesOfLoads = Mapping[int, str]
+
 _LONGEST_SIZED_TEXT = 4000
 _VALUES_TO_COMPARE = 500
 
 
 class StoredTable:
-    def __init__(self, session: Session, name: str) -> None:
-        self.name = name
+    def __init__(self, session: Session, name: str, foreseen: Mapping[str, NamesOfLoads] | None = None) -> None:
+        """`foreseen` are the values of columns that a rehearsal has not really added."""
+        self.name, self._foreseen = name, foreseen or {}
         self._connection, self._backend = session.connection, session.backend
 
     @cached_property
@@ -77,6 +80,8 @@ class StoredTable:
 
     def column_of(self, rows: sa.Table, name: str) -> sa.ColumnElement[Any]:
         """`rows` is this table's `sql()`. A column that it lacks is null."""
+        if name in self._foreseen:
+            return name_by_load(self.column_of(rows, LOAD_ID), self._foreseen[name])
         return rows.c[self._folded[name.casefold()]["name"]] if self.has(name) else sa.null()
 
     def compares(self, column: str) -> bool:
@@ -198,6 +203,19 @@ class StoredTable:
     @cached_property
     def _folded(self) -> dict[str, ReflectedColumn]:
         return {name.casefold(): column for name, column in (self.columns or {}).items()}
+
+
+def name_by_load(load_id: sa.ColumnElement[Any], names: NamesOfLoads) -> sa.ColumnElement[Any]:
+    """The names are written into the statement, since there may be more than it can have parameters."""
+    loads: dict[str, list[int]] = {}
+    for own, name in names.items():
+        loads.setdefault(name, []).append(own)
+    return sa.case(
+        *(
+            (load_id.in_(as_literals(ids)), sa.literal(name, sa.Unicode(), literal_execute=True))
+            for name, ids in loads.items()
+        )
+    )
 
 
 def _resized(declared: SqlType, needed: ColumnType) -> SqlType:

@@ -18,6 +18,7 @@ from dropload.layout.walk import SECTION
 from dropload.names import header_key, snake_case, unused
 from dropload.parts.part import PARENT_KEY
 
+SECTION_KEY = "<section>"
 _NOT_SET = ColumnSettings(position=1)
 
 
@@ -98,7 +99,7 @@ def fields_of(
         own.append(_own_field(column, name, tallies[column.source], settings, column is period_column))
     if SECTION in tallies:
         subject = _subject(names.take("section", "table_"), tallies[SECTION], _NOT_SET, settings, "text")
-        derived.append(Field(subject.name, "<section>", subject, source=SECTION))
+        derived.append(Field(subject.name, SECTION_KEY, subject, source=SECTION))
     if PARENT_KEY in tallies:
         subject = _subject(names.take("parent_key"), tallies[PARENT_KEY], _NOT_SET, settings)
         derived.append(Field(subject.name, "<parent_key>", subject, source=PARENT_KEY))
