@@ -136,7 +136,14 @@ def test_a_trailer_of_any_name_under_several_types(count):
     assert not is_complete(parts_of(invoices(range(count), f"SUMME,{count * 9}")))
 
 
-@pytest.mark.parametrize("titles", ["Daily export\n", "ACME\nCreated,2027-01-14\n\n"])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        "Daily export\n",
+        "ACME\nCreated,2027-01-14\n\n",
+        "Acme Ltd\nHigh Street\nExport,invoices\nRun date,2027-01-14\n\n",
+    ],
+)
 def test_record_types_under_titles(titles):
     text = titles + invoices([701, 702], "99,6")
     parts = parts_of(text)

@@ -22,7 +22,7 @@ is_trailer_type = re.compile(r"T|TR|TL|FT|BT|Z+|9+|9[0-9]0?|TRL|TRLR|TRAILER|FTR
 is_header_type = re.compile(r"0+|H|HD|FH|BH|HDR|HEAD|HEADER").fullmatch
 # `KOPF` may also be an order's head, so these count only in a file with a trailer.
 _may_be_header_type = re.compile(r"KOPF|VORSATZ|ENTETE|DEBUT|START|BEGIN|TESTATA|CABECERA").fullmatch
-_MOST_TITLES = 2
+_MOST_TITLES = 20
 _TYPED_SHARE = 0.9  # of the lines; the others are damage
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 
@@ -119,7 +119,7 @@ def _is_late_trailer(row: Row, following: Row | None, envelope: Envelope) -> boo
 def _records(sample: Sequence[Row]) -> list[Row]:
     filled = [row for row in sample if row.filled]
     for _ in range(_MOST_TITLES):
-        if filled and _is_title(filled[0]):
+        if filled and _is_title(filled[0], filled[1:]):
             del filled[0]
     if not filled or not is_type(filled[0].cells[0]):
         return []
@@ -128,11 +128,15 @@ def _records(sample: Sequence[Row]) -> list[Row]:
     return records if is_mostly_typed else []
 
 
-def _is_title(row: Row) -> bool:
+def _is_title(row: Row, below: Sequence[Row]) -> bool:
     """`Daily export` or `Acme Ltd,2027-01-14`, but no row of headers."""
     if len(row.filled) == 1:
         return not is_header_type(row.label)
-    return len(row.filled) == 2 and row.has_figures and not is_type(row.cells[0])
+    first_record = next((other for other in below if is_type(other.cells[0])), row)
+    is_no_header = row.has_figures or (
+        len(row.cells) < len(first_record.filled) and bool(is_header_type(first_record.cells[0]))
+    )
+    return len(row.filled) == 2 and is_no_header and not is_type(row.cells[0])
 
 
 def _count_of(tag: str, records: Sequence[Row]) -> int:
