@@ -143,6 +143,7 @@ class Settings(_Strict):
     footer_lines: _Count | None = None
     short_rows: Literal["pad", "reject"] | None = None
     sections: bool | None = None
+    json_wrapper: bool | None = None
     totals: Literal["check", "load"] = "check"
     sum_sheets: Literal["load", "skip"] | None = None
     check_complete: bool = True

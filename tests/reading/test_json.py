@@ -157,6 +157,10 @@ def test_a_cut_document_is_held(read, document):
         ("[1, 2, 3]", "not of objects"),
         ('[["id"], [1]]', "not of objects"),
         ('{"columns": ["id"], "data": [[1], [2]]}', "rows are arrays"),
+        ('{"columns": [{"name": "id"}, {"name": "qty"}], "rows": [[1, 5]]}', "rows are arrays"),
+        ('{"fields": [{"name": "id"}], "data": [[1, 5]]}', "rows are arrays"),
+        ('{"sku": ["A", "B"], "qty": [1, 2]}', "no array of objects"),
+        ('{"sku": {"0": "A", "1": "B"}, "qty": {"0": 1, "1": 2}}', "no array of objects"),
         ('{\n"error": "no access"\n}', "no array of objects"),
         ("[]", "empty"),
         ("{}", "empty"),
@@ -187,6 +191,47 @@ def test_several_arrays_are_several_tables(read):
 def test_remarks_on_the_wrapper(read, beside, remark):
     (only,) = read(json.dumps({**beside, "page": 1, "data": OBJECTS})).profile.remarks
     assert remark in only
+
+
+@pytest.mark.parametrize("count", [{"count": 5}, {"meta": {"recordCount": 5}}])
+def test_a_count_that_the_rows_belie_holds_the_file_unless_it_is_one_page(read, count):
+    with pytest.raises(Held, match="as 5, but it has 2 rows"):
+        read(json.dumps({**count, "data": OBJECTS}))
+    assert read(json.dumps({**count, "data": OBJECTS}), check_complete=False).frame.rows() == ROWS
+    assert read(json.dumps({**count, "offset": 0, "data": OBJECTS})).frame.rows() == ROWS
+    assert read(json.dumps({"returns": {"count": 5}, "data": OBJECTS})).frame.rows() == ROWS
+
+
+def test_a_days_only_order_is_asked_about_once(local):
+    def order(number):
+        return {"order_id": number, "customer": "Ann", "items": OBJECTS}
+
+    assert local.drop("shop/day_1.jsonl", lines(order(1))).setting == "json_wrapper"
+    assert local.cli("settle", "--answer", 1).exit_code == 0
+    local.drop("shop/day_2.jsonl", lines(order(2), order(3)))
+    assert local.values("shop", "order_id") == [1, 2, 3]
+    (part,) = scanned(lines(order(1)), json_wrapper=True).parts
+    (again,) = scanned(lines(order(2)), [part.recipe]).parts
+    assert (part.rows, again.rows) == (2, 2)
+
+
+def test_arrays_with_the_same_keys_are_one_table(local):
+    def sales(*numbers):
+        return [{"sale": f"S{number}", "qty": number * 101} for number in numbers]
+
+    local.drop("shop/day_1.json", json.dumps({"Leeds": sales(1)}))
+    local.drop("shop/day_2.json", json.dumps({"Leeds": sales(2), "York": sales(3), "All": sales(2, 3)}))
+    local.drop("shop/day_3.json", json.dumps({"Bath": sales(4), "Leeds": [], "Hull": sales(5)}))
+    local.drop("shop/day_4.json", json.dumps({"Leeds": sales(6), "York": []}))
+    assert local.tables() == ["shop"]
+    assert [town for _, town in local.rows("shop", "sale _sheet")] == [
+        "Leeds",
+        "Leeds",
+        "York",
+        "Bath",
+        "Hull",
+        "Leeds",
+    ]
 
 
 def test_the_feeds_columns_explain_a_lone_record_and_an_empty_array():

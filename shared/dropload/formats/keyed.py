@@ -35,11 +35,16 @@ class Records:
 
     batches: Callable[[], Generator[Batch]]
     name: str = ""
-    sheet: str | None = None
+    array: str | None = None  # its key in a wrapper, as it is written
+    is_one_of_several: bool = False
     titles: Sequence[str] = ()
     is_aside: bool = False
     key: str = ""  # of its array in a wrapper, in snake case
     has_places: bool = False  # whether its columns come in a fixed order
+
+    @property
+    def sheet(self) -> str | None:
+        return self.array if self.is_one_of_several else None
 
 
 def check_width(columns: int) -> None:

@@ -22,7 +22,17 @@ from dropload.tables.stored import StoredTable
 Circumstances = Mapping[str, str]  # a digest of each
 
 # Holds for these settings are about reading the file, so the feed's other rows have no say.
-_OF_READING = (*TEACHABLE, "encoding", "delimiter", "sheet", "table_number", "check_complete", "max_rejects", "unpivot")
+_OF_READING = (
+    *TEACHABLE,
+    "encoding",
+    "delimiter",
+    "sheet",
+    "table_number",
+    "check_complete",
+    "max_rejects",
+    "unpivot",
+    "json_wrapper",
+)
 # The files that wait are evidence for these.
 _OF_MEANING = ("mode", "partition_by")
 # What settles a hold with these words is in no digest, so its file is always read again.

@@ -42,6 +42,7 @@ class Piece:
     incomplete: Held | None = None  # a cut row, or a trailer that the rows belie
     name: str = ""  # what this file calls it, even where that is not worth naming a table after
     label: str | None = None  # the line above its header, as it is written
+    array: str | None = None  # its key in a JSON wrapper, as it is written
     number: int = 1  # the `table_number` that picks it
     totals: Callable[[], Sequence[float]] = list  # of its last columns of numbers, where the first pass sums them
     sums: ColumnSums | None = None  # of all its columns and rows, if the guide wants them
@@ -95,8 +96,8 @@ class Part:
 
     @property
     def only_sheet(self) -> str | None:
-        """The sheet or the archive's file that all its rows come from."""
-        return None if self.has_sheets else self.pieces[0].sheet or self.packed_as
+        """The sheet, the archive's file or the JSON array that all its rows come from."""
+        return None if self.has_sheets else self.pieces[0].sheet or self.packed_as or self.pieces[0].array
 
     @property
     def only_section(self) -> str | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
+from dropload.formats.picking import wanted_sheets
 from dropload.parts.part import Part
 from dropload.parts.sheet_arithmetic import SheetSums, Sum
 from dropload.parts.sheet_names import is_named_as_a_sum, is_named_like, name_other_measures, names_a_month
@@ -24,7 +25,15 @@ _SPARE_DIGITS_OF_ROWS = 1  # few, since a row's digits are only counted by the v
 _MOST_LISTED = 4
 
 
-def without_sum_sheets(part: Part, settings: Settings, noun: str = "sheet") -> tuple[Part, list[str]]:
+def without_sums(parts: Sequence[Part], settings: Settings, noun: str = "sheet") -> tuple[list[Part], list[str]]:
+    """What `sheet` names always loads."""
+    if wanted_sheets(settings):
+        return list(parts), []
+    checked = [without_sum_sheets(part, settings, noun) for part in parts]
+    return [part for part, _ in checked], [remark for _, own in checked for remark in own]
+
+
+def without_sum_sheets(part: Part, settings: Settings, noun: str) -> tuple[Part, list[str]]:
     """The part, and a remark on each such sheet. Raises `Held` for one that may also be a sheet in its own right."""
     if not _may_repeat_any(part):
         return part, []
