@@ -109,6 +109,13 @@ def test_members_with_no_likely_sum_are_not_read_for_one(monkeypatch):
     assert members_of(scanned(zipped(files))) == list(files)
 
 
+def test_row_counts_that_add_up_are_no_reason_to_read_members_whose_totals_do_not(monkeypatch):
+    monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
+    monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda *_: pytest.fail("the rows were read"))
+    files = {"leeds.csv": csv(LEEDS), "york.csv": csv(YORK), "bath.csv": csv(BATH + HOVE)}
+    assert members_of(scanned(zipped(files))) == list(files)
+
+
 BATH = [("Rent", 701.75, 5), ("Power", 123.25, 19), ("Wages", 5003.5, 7)]
 HOVE = [("Rent", 1650.5, 1), ("Power", 402.75, 55), ("Wages", 8222.25, 14)]
 

@@ -242,11 +242,13 @@ def may_have_sums(part: Part) -> bool:
     rows, *figures = by_sheet.group_by(sheets, maintain_order=True).sum().drop(SHEET).get_columns()
     if pl.DataFrame([rows, *figures]).select(pl.all().round(2)).is_duplicated().any():
         return True  # two may be twins
-    for own in (own for own in figures if not _counts_up(own, rows)):
+    telling = [own for own in figures if (own != 0).any() and not _counts_up(own, rows)]
+    for own in telling:
         slacks = [_rounding(count, total, total % 1 == 0, len(rows)) for count, total in zip(rows, own, strict=True)]
         if may_have_a_sum(own.to_list(), slacks):
             return True
-    return may_have_a_sum(rows.to_list(), [0] * len(rows))
+    # Repeated rows add up in their figures too, and far less often by chance than in their count.
+    return not telling and may_have_a_sum(rows.to_list(), [0] * len(rows))
 
 
 def _counts_up(totals: pl.Series, rows: pl.Series) -> bool:
