@@ -14,7 +14,7 @@ from dropload.labels import label_of
 from dropload.loads import TEACHABLE, UNSETTLED, Load
 from dropload.memory import Memory
 from dropload.names import stem_of
-from dropload.parts.expectations import held_if_belied, summing_on_the_way
+from dropload.parts.expectations import held_if_belied, summing_on_the_way, with_their_counting
 from dropload.parts.part import Part
 from dropload.parts.scan import Scan, scan
 from dropload.parts.single import in_table, main_part
@@ -45,7 +45,8 @@ def run(job: Job, database: Database, open_sink: OpenSink, first_pass: Scan | No
     found = first_pass or scan(job.content, summing_on_the_way(family.guide, job.expected))
     job = _accepted_as_before(job.hashed())
     if not job.wish.accept:
-        found = held_if_belied(found, job.content, job.expected)
+        found = held_if_belied(found, job.content, job.expected, family.guide)
+    found = with_their_counting(found, job.expected)
     try:
         with _entered(job, open_sink) as sink:
             family = replace(family, memories=sink.session.ledger.family(family.feed))

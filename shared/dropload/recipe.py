@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from dropload.feeds import Settings
 from dropload.names import header_key
+
+Counting = Literal["rows", "lines"]  # lines: also the header, or others that are no rows
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Recipe:
     fewest_cells: int | None = None  # of a row, where its files leave out empty last fields
     record_type: str | None = None  # the first cell of each of its lines, in a file with no header
     has_trailer: bool = False  # its files of records end with one, so a file without one is cut short
+    counting: Counting | None = None  # what its control files have counted
     parent_type: str | None = None  # the record type that its rows stand under
     parent_key_place: int | None = None  # which cell of that record is its key; the type is cell 0
 

@@ -341,3 +341,40 @@ def test_a_day_with_no_rows_adds_up_to_zero(local):
     local.drop("acme/w.csv", DATA)
     local.put("acme/x.ctl", "rows=0\nsum=0.00")
     assert local.drop("acme/x.csv", "id,name,amount\n").status == "loaded"
+
+
+def with_a_count(site, way, day, rows, count):
+    """The statuses of a day's file and of its control file."""
+    name = f"acme/x_2026-01-{day:02}"
+    files = {f"{name}.ctl": f"rows={count}", f"{name}.csv": orders(range(10 * day, 10 * day + rows))}
+    if way == "packed":
+        files = {f"{name}.zip": packed({path.removeprefix("acme/"): data for path, data in files.items()})}
+    return {site.drop(path, files[path]).status for path in sorted(files, reverse=way == "early")}
+
+
+@pytest.mark.parametrize("way", ["early", "late", "packed"])
+def test_a_lost_row_is_not_taken_for_a_counted_header(site, way):
+    assert "held" not in with_a_count(site, way, 1, rows=3, count=3)
+    site.drop("acme/x_2026-01-02.csv", orders([20, 21]))
+    assert "held" in with_a_count(site, way, 3, rows=3, count=4)
+    assert "counts were of rows alone" in site.cli("status").stdout
+
+
+@pytest.mark.parametrize("way", ["early", "late", "packed"])
+def test_a_vendor_who_counts_the_header_may_go_on(local, way):
+    for day, count in enumerate([4, 3, 4], 1):
+        assert "held" not in with_a_count(local, way, day, rows=3, count=count)
+
+
+@pytest.mark.parametrize("way", ["early", "packed"])
+def test_accepting_a_counted_header_allows_the_next(local, way):
+    with_a_count(local, way, 1, rows=3, count=3)
+    assert "held" in with_a_count(local, way, 2, rows=3, count=4)
+    local.cli("settle", "--answer", 2)
+    assert "held" not in with_a_count(local, way, 3, rows=3, count=4)
+
+
+def test_a_rebuild_forgets_how_late_control_files_counted(local):
+    with_a_count(local, "late", 1, rows=3, count=3)
+    local.cli("rebuild", "acme", "--yes")
+    assert "held" not in with_a_count(local, "late", 2, rows=3, count=4)

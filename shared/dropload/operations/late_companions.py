@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from dropload.delivery import Delivery
 from dropload.jobs import Job, Wish
@@ -18,8 +19,10 @@ from dropload.parts.discrepancies import BELIED, discrepancy
 from dropload.parts.expectations import Expected, hash_on_the_way, summing_on_the_way
 from dropload.parts.paperwork import may_have_claims
 from dropload.parts.part import Part
+from dropload.parts.row_counts import counted_by, counting_shown
 from dropload.parts.scan import scan
 from dropload.planning.routing import Family
+from dropload.recipe import Counting
 from dropload.storage import File
 
 
@@ -110,12 +113,23 @@ class LateCompanions:
         def digest_by(algorithm: str) -> str:
             return delivery.sha256 if algorithm == "sha256" and delivery.sha256 else content.digest(algorithm)
 
+        with self.to.database.viewing() as session:
+            family = Family(delivery.feed, session.ledger.family(delivery.feed), self.admission.feeds)
+
+        @cache
         def parts() -> Sequence[Part]:
-            with self.to.database.viewing() as session:
-                family = Family(delivery.feed, session.ledger.family(delivery.feed), self.admission.feeds)
             return scan(content, summing_on_the_way(family.guide, [expected])).parts
 
-        return discrepancy(expected.claim, digest_by, parts)
+        difference = discrepancy(expected.claim, digest_by, parts, family.guide)
+        if expected.claim.counts and not difference:
+            self._learn(counting_shown([(expected.claim, parts())]), entry.main)
+        return difference
+
+    def _learn(self, counting: Counting | None, load: Load) -> None:
+        with self.to.database.transaction(load.table_name) as session:
+            memory = session.ledger.memory(load.feed)
+            if (recipe := counted_by(memory.recipe, counting)) != memory.recipe:
+                session.ledger.save_memory(load.feed, memory.model_copy(update={"recipe": recipe}))
 
 
 def _is_belied(load: Load) -> bool:

@@ -10,8 +10,10 @@ from dropload.layout.sums import Figure
 from dropload.names import header_key
 from dropload.parts.claims import Claim, algorithm_of
 from dropload.parts.column_sums import Totals
-from dropload.parts.part import Part, Piece
+from dropload.parts.part import Part, Piece, groups_of
+from dropload.parts.row_counts import count_discrepancy
 from dropload.questions import failed_check
+from dropload.recipe import Guide
 from dropload.spelling import NumberForm, form_of
 
 BELIED = "The file does not match its checksum or control file."
@@ -31,31 +33,24 @@ def belied(sentence: str, evidence: Iterable[str]) -> Held:
     return Held(f"{sentence} Have the file sent again.", "check_complete", failed_check(BELIED, *evidence))
 
 
-def discrepancy(claim: Claim, digest_by: Callable[[str], str], parts: Callable[[], Sequence[Part]]) -> str | None:
+def discrepancy(
+    claim: Claim, digest_by: Callable[[str], str], parts: Callable[[], Sequence[Part]], guide: Guide
+) -> str | None:
     """For a claim with a sum, the parts come from a first pass that was asked for sums."""
     for digest in claim.digests:
         if (own := digest_by(algorithm_of(digest))) != digest:
             return f"the file has {own}"
     tables = parts() if claim.counts or claim.sums else ()
-    pieces = [piece for part in tables for piece in part.pieces]
-    if not pieces:
+    if not tables:
         return None
-    groups = [pieces, *(part.pieces for part in tables)]  # it may speak of all the file's tables, or of one
-    if claim.counts and not any(count in claim.counts for group in groups for count in _counts(group)):
-        return f"the file has {next(_counts(pieces)):,} rows"
+    if claim.counts and (difference := count_discrepancy(claim, tables, guide)):
+        return difference
+    groups = groups_of(tables)
     for written in claim.sums:
         totals = [total for group in groups for total in _totals(group)]
         if not any(figure.is_declared_sum(total) for figure in _readings(written) for total in totals):
-            return f"no column adds up to {written}{_doubt_of_rejects(pieces)}"
+            return f"no column adds up to {written}{_doubt_of_rejects(groups[0])}"
     return None
-
-
-def _counts(pieces: Sequence[Piece]) -> Iterator[int]:
-    """Vendors count the rows, or the header too, or every line."""
-    rows = sum(piece.rows + piece.rejects.count for piece in pieces)
-    headers = sum(len(piece.layout.header_lines) for piece in pieces)
-    skipped = sum(count for piece in pieces for count in piece.layout.skipped_lines.values())
-    yield from (rows, rows + headers, rows + skipped, rows + headers + skipped)
 
 
 def _totals(pieces: Sequence[Piece]) -> Iterator[float]:

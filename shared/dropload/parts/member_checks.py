@@ -13,7 +13,9 @@ from dropload.formats.unpacking import PackedFile, is_clutter
 from dropload.parts.claims import ALGORITHMS, DATA_ENDINGS, Claim, is_data_name
 from dropload.parts.discrepancies import belied, declaration, discrepancy
 from dropload.parts.part import Part
+from dropload.parts.row_counts import counting_shown
 from dropload.parts.statements import Statement, may_be_a_statement
+from dropload.recipe import Counting, Guide
 
 _MOST_LISTED = 3
 
@@ -23,10 +25,10 @@ class _Seen:
     digests: Mapping[str, str]  # by algorithm
     parts: Sequence[Part]
 
-    def discrepancy(self, claim: Claim) -> str | None:
+    def discrepancy(self, claim: Claim, guide: Guide) -> str | None:
         if not self.parts and not claim.digests and any(claim.counts):
             return "the file has no table"
-        return discrepancy(claim, self.digests.__getitem__, lambda: self.parts)
+        return discrepancy(claim, self.digests.__getitem__, lambda: self.parts, guide)
 
 
 def may_have_statements(files: Iterable[PackedFile]) -> bool:
@@ -59,13 +61,17 @@ class MemberChecks:
             with content.open() as file:
                 self._statements.append(Statement.of(_path(name), file.read()))
 
-    def hold(self) -> Held | None:
+    def hold(self, guide: Guide) -> Held | None:
         for source, about, claim in self._claims():
             member = self._member(about, source)
-            if member and (difference := self._seen[member].discrepancy(claim)):
+            if member and (difference := self._seen[member].discrepancy(claim, guide)):
                 said = f"{declaration(source, claim)} for {quoted(member, limits.SHEET_NAME)}"
                 return belied(f"In the archive, {said}, but {difference}.", [said])
         return None
+
+    def counting(self) -> Counting | None:
+        members = ((claim, self._member(about, source)) for source, about, claim in self._claims())
+        return counting_shown((claim, self._seen[member].parts) for claim, member in members if member)
 
     def remarks(self) -> list[str]:
         """A list may cover several archives, so a file that is not in this one does not hold it."""

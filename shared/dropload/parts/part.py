@@ -150,6 +150,11 @@ class Part:
         return replace(self, pieces=[*self.pieces, *other.pieces], is_aside=self.is_aside and other.is_aside)
 
 
+def groups_of(parts: Sequence[Part]) -> list[Sequence[Piece]]:
+    """What a control figure may speak of: all the file's tables, or one."""
+    return [[piece for part in parts for piece in part.pieces], *(part.pieces for part in parts)]
+
+
 def _sources(piece: Piece, first: Piece) -> dict[str, str]:
     """The first piece's sources, each with the source of this piece that has its header."""
     return dict(zip(_in_order_of_headers(first), _in_order_of_headers(piece), strict=True))

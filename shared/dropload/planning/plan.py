@@ -11,6 +11,7 @@ from dropload.errors import Held, quoted
 from dropload.memory import KnownColumn, Lesson, Memory
 from dropload.names import stem_of, unused
 from dropload.parts.part import SHEET
+from dropload.parts.row_counts import joined_counting
 from dropload.planning.drift import drift_of
 from dropload.planning.mapping import StoredValues, is_code, map_fields
 from dropload.planning.rules import rules_for
@@ -129,6 +130,7 @@ def _learnt(memory: Memory, shape: Shape, outputs: Sequence[Output], existing: M
     recipe = replace(
         part.recipe,
         outline=part.outline if shape.has_header or not memory.recipe.outline.headers else memory.recipe.outline,
+        counting=joined_counting(memory.recipe.counting, part.recipe.counting),
         has_trailer=shape.has_trailer and part.recipe.record_type is not None,
         date_orders=tuple(sorted({*memory.recipe.date_orders, *shape.clues.file.orders})),
         decimal_marks=tuple(sorted({*memory.recipe.decimal_marks, *shape.clues.file.marks})),
