@@ -67,6 +67,11 @@ CLAIMS = [
     ("x.ctl", "rows=3;sum=1005.50"),
     ("x.ctl", "Datei;Anzahl;Summe\nx.csv;3;1.005,50\n"),
     ("x.ctl", "control_total,100550\n"),
+    ("x.ctl", "Control total: $1,005.50"),
+    ("x.ctl", "Summe=1.005,50 EUR"),
+    ("x.ctl", "total=1005.50"),
+    ("x.ctl", "file,amount\nx.csv,1005.50"),
+    ("x.ctl", "x.csv|14.01.2026|1005.50"),
     ("x.done", json.dumps({"row_count": 3, "total_amount": 1005.5})),
     ("x.manifest", json.dumps({"count": 1, "files": [{"name": "x.csv", "md5": md5(DATA)}]})),
 ]
@@ -335,6 +340,19 @@ def test_a_sum_that_nothing_bears_out_holds_the_file(local, data, words):
     local.put("acme/x.ctl", "sum=1005.50")
     outcome = local.drop("acme/x.csv", data)
     assert (outcome.status, words in outcome.message) == ("held", True)
+
+
+@pytest.mark.parametrize("written", ["-7.50", "7.50-", "(7.50)"])
+def test_a_sum_has_its_sign(local, written):
+    for feed, sign, status in (("plus", "", "held"), ("minus", "-", "loaded")):
+        local.put(f"{feed}/x.ctl", f"sum={written}")
+        assert local.drop(f"{feed}/x.csv", f"name,amount\nAsh,{sign}5.00\nElm,{sign}2.50\n").status == status
+
+
+@pytest.mark.parametrize(("name", "text"), [("x.ctl", "rows=3\nsum=5\n"), ("README.txt", PAPERWORK["README.txt"])])
+def test_paperwork_beside_an_empty_member_is_no_table(local, name, text):
+    outcome = local.drop("acme/all.zip", packed({"x.csv": "", name: text}))
+    assert (outcome.status, name in outcome.message, local.tables()) == ("held", True, [])
 
 
 def test_a_day_with_no_rows_adds_up_to_zero(local):

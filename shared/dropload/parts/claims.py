@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dropload.names import header_key
-from dropload.spelling.numbers import COMPACT_DATE
+from dropload.spelling.numbers import COMPACT_DATE, CURRENCY_CODE, SYMBOL
 
 _TABLES = [f".{extension}" for extension in "csv tsv psv txt dat json jsonl ndjson".split()]
 _OTHERS = [f".{extension}" for extension in "parquet xls xlsx xlsm xlsb ods xml zip tar tar.gz tgz".split()]
@@ -39,12 +39,15 @@ _COUNT_LABEL = re.compile(
 _SUM_LABEL = re.compile(
     r"(?:control|hash|batch|amount|amt)(?:total|sum)|(?:total|sum|sumof)(?:amount|amt)|sum|(?:kontroll)?summe|somme"
 )
+_MAY_BE_A_SUM_LABEL = re.compile("total|amount|amt|totalvalue|betrag|montant|importe")  # `total` may count rows
 _DIGEST_LABEL = re.compile(r"(?:file)?(?:md5|sha\d+|checksum|prüfsumme)(?:sum|hash|checksum)?|hash|digest")
 _NAME_LABEL = re.compile(r"(?:data|source)?(?:file|datei|fichier|archivo)(?:name|path)?|name|path|url|key")
 _PAIR = re.compile(r"(?P<label>[^\W\d][\w .-]{0,40})(?P<mark>[=:,|;\t])\s*(?P<value>.*)")
 _NEXT_PAIR = re.compile(r"[;|,&\t]\s*(?=[^\W\d][\w ]{0,40}=)| (?=[^\W\d]\w{0,40}=)")
 _COUNT = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:[,.' ][0-9]{3}){1,4}")
-_SUM = re.compile(r"[-+]?[0-9][0-9.,' ]{0,30}")
+_DRESS = rf"(?:[-+() ]|{SYMBOL}|{CURRENCY_CODE}){{0,5}}"  # a sign and a currency
+_SUM = re.compile(rf"{_DRESS}[0-9][0-9.,' ]{{0,30}}{_DRESS}")
+_HAS_CENTS = re.compile(r"[^.,]*(?:[.,][0-9]{3}[^.,]*)*[.,][0-9]{2}[^0-9.,]*")
 _DELIMITERS = "|\t;,"
 _MOST_NESTING = 4
 
@@ -144,12 +147,12 @@ def _claim_of(record: Record) -> Claim:
         next(filter(is_data_name, values(_NAME_LABEL)), None),
         tuple(digest for digest in digests if re.fullmatch(_DIGEST, digest)),
         _counts(values(_COUNT_LABEL)),
-        tuple(filter(_SUM.fullmatch, values(_SUM_LABEL))),
+        (*filter(_SUM.fullmatch, values(_SUM_LABEL)), *_sums_with_cents(values(_MAY_BE_A_SUM_LABEL))),
     )
 
 
 def _unlabelled(lines: Sequence[str], has_bare_count: bool) -> list[Claim]:
-    """`orders.csv|2|2027-03-01` or `2 orders.csv` on each line, or just `2`."""
+    """`orders.csv|2|6.50|2027-03-01` or `2 orders.csv` on each line, or just `2`."""
     rows = _cells(lines)
     named = [row for row in rows if any(map(is_data_name, row))]
     if len(named) < len(rows) and len(rows) > 1:
@@ -158,6 +161,7 @@ def _unlabelled(lines: Sequence[str], has_bare_count: bool) -> list[Claim]:
         Claim(
             next(filter(is_data_name, row), None),
             counts=_counts([cell for cell in row if has_bare_count and not re.match(COMPACT_DATE, cell)]),
+            sums=_sums_with_cents(row) if has_bare_count else (),
         )
         for row in rows
     ]
@@ -166,6 +170,10 @@ def _unlabelled(lines: Sequence[str], has_bare_count: bool) -> list[Claim]:
 
 def _counts(cells: Sequence[str]) -> tuple[int, ...]:
     return tuple(int(re.sub("[^0-9]", "", cell)) for cell in cells if _COUNT.fullmatch(cell))
+
+
+def _sums_with_cents(cells: Sequence[str]) -> tuple[str, ...]:
+    return tuple(cell for cell in cells if _SUM.fullmatch(cell) and _HAS_CENTS.fullmatch(cell))
 
 
 def _cells(lines: Sequence[str]) -> list[list[str]]:

@@ -75,11 +75,11 @@ def _columns_of_figures(piece: Piece) -> list[tuple[str | None, Totals]]:
 
 def _readings(written: str) -> Iterator[Figure]:
     """With a point for the decimal mark, and with a comma, unless its spelling shows which it has."""
-    form = form_of(written)
+    form, sign = form_of(written), -1 if re.search("[-(]", written) else 1
     for mark in (form.proves if isinstance(form, NumberForm) else None) or ".,":
-        whole, _, fraction = re.sub(f"[^-0-9{mark}]", "", written).partition(mark)
+        whole, _, fraction = re.sub(f"[^0-9{mark}]", "", written).partition(mark)
         if mark not in fraction:
-            yield Figure(float(f"{whole}.{fraction}"), len(fraction))
+            yield Figure(sign * float(f"{whole}.{fraction}"), len(fraction))
 
 
 def _doubt_of_rejects(pieces: Sequence[Piece]) -> str:
