@@ -215,23 +215,17 @@ def test_a_days_only_order_is_asked_about_once(local):
     assert (part.rows, again.rows) == (2, 2)
 
 
-def test_arrays_with_the_same_keys_are_one_table(local):
-    def sales(*numbers):
-        return [{"sale": f"S{number}", "qty": number * 101} for number in numbers]
+@pytest.mark.parametrize("word", ["", "sales_"])
+def test_arrays_whose_keys_differ_only_in_dates_are_one_table(local, word):
+    def document(**months):
+        arrays = {word + key.removeprefix("m").replace("_", "-"): numbers for key, numbers in months.items()}
+        return json.dumps({key: [{"sale": f"S{n}", "qty": n * 101} for n in own] for key, own in arrays.items()})
 
-    local.drop("shop/day_1.json", json.dumps({"Leeds": sales(1)}))
-    local.drop("shop/day_2.json", json.dumps({"Leeds": sales(2), "York": sales(3), "All": sales(2, 3)}))
-    local.drop("shop/day_3.json", json.dumps({"Bath": sales(4), "Leeds": [], "Hull": sales(5)}))
-    local.drop("shop/day_4.json", json.dumps({"Leeds": sales(6), "York": []}))
-    assert local.tables() == ["shop"]
-    assert [town for _, town in local.rows("shop", "sale _sheet")] == [
-        "Leeds",
-        "Leeds",
-        "York",
-        "Bath",
-        "Hull",
-        "Leeds",
-    ]
+    local.drop("shop/part_1.json", document(m2026_12=[1]))
+    local.drop("shop/part_2.json", document(m2027_01=[2], m2027_02=[3], m2027=[2, 3]))
+    local.drop("shop/part_3.json", document(m2027_03=[4], m2027_04=[], m2027_05=[5]))
+    months = [month.removeprefix(word) for _, month in local.rows("shop", "sale _sheet")]
+    assert (local.tables(), months) == (["shop"], ["2026-12", "2027-01", "2027-02", "2027-03", "2027-05"])
 
 
 def test_the_feeds_columns_explain_a_lone_record_and_an_empty_array():
