@@ -43,6 +43,17 @@ def read(tmp_path):
 
 
 @pytest.fixture
+def column(read):
+    def read_column(cells, header="v", delimiter="\t", name="file.csv", above="", **keys):
+        escaped = [cell.replace('"', '""') for cell in cells]
+        lines = [f"n{delimiter}{header}", *(f'{n}{delimiter}"{cell}"' for n, cell in enumerate(escaped, 1))]
+        reading = read(above + "\n".join(lines) + "\n", name, **keys)
+        return reading.profile.tables[0].columns[1], reading.frame[:, 1].to_list()
+
+    return read_column
+
+
+@pytest.fixture
 def after_first_pass(monkeypatch):
     """Have something happen once, between a file's first pass and its load."""
     waiting = []

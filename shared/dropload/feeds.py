@@ -57,6 +57,8 @@ class ColumnSettings(_Strict):
     from_title: re.Pattern[str] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     decimal_mark: Literal[".", ","] | None = None
+    years: Literal["past", "2000s", "buddhist", "as_written"] | None = None
+    swapped_dates: bool | None = None
     ignore: bool = False
 
     required: bool = False

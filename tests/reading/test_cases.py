@@ -23,5 +23,5 @@ def test_case(path):
     columns = [column for column in reading.profile.tables[0].columns if column.position]
     rows = reading.frame.select(column.name for column in columns).rows()
     assert [column.header for column in columns] == expected["columns"]
-    assert [[str(cell) if isinstance(cell, date) else cell for cell in row] for row in rows] == expected["rows"]
+    assert [[cell.isoformat() if isinstance(cell, date) else cell for cell in row] for row in rows] == expected["rows"]
     assert [reject.line for reject in reading.rejects] == expected["rejected_lines"]

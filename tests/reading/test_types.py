@@ -7,16 +7,6 @@ import pytest
 from dropload import Held, limits
 
 
-@pytest.fixture
-def column(read):
-    def read_column(cells, header="v", delimiter="\t", name="file.csv", above="", **keys):
-        lines = [f"n{delimiter}{header}", *(f'{n}{delimiter}"{cell}"' for n, cell in enumerate(cells, 1))]
-        reading = read(above + "\n".join(lines) + "\n", name, **keys)
-        return reading.profile.tables[0].columns[1], reading.frame[:, 1].to_list()
-
-    return read_column
-
-
 @pytest.mark.parametrize(
     ("cells", "kind", "values"),
     [
@@ -71,7 +61,6 @@ def test_values(column, cells, kind, values):
         ["1." + "1" * 38],
         ["2027-02-30", "2027-01-02"],
         ["2027-02-29", "2028-02-29"],
-        ["13/01/2027", "01/13/2027"],
         ["2027-01-02 23:59:60"],
         ["2027-01-02 10:00:00.1234567"],
         ["2027-01-02 10:00:00", "2027-01-02 10:00:00Z"],

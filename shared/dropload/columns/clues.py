@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from dropload.columns.codes import are_item_numbers
 from dropload.columns.tally import Tally
 from dropload.spelling import DateForm, NumberForm, WordForm
 from dropload.spelling.dates import MONTH_NAME, MONTHS, days_in, possible_days
@@ -36,14 +37,17 @@ class Proofs:
 
     orders: frozenset[str] = frozenset()
     marks: frozenset[str] = frozenset()
+    sorting_orders: frozenset[str] = frozenset()  # those that put a column in order, which is only a likelihood
 
     @classmethod
     def of(cls, tallies: Collection[Tally]) -> Proofs:
         dates = [tally for tally in tallies if _is_all(tally, DateForm)]
         numbers = [tally for tally in tallies if _is_all(tally, NumberForm) and not tally.stored_as_numbers]
+        numbers = [tally for tally in numbers if not are_item_numbers("", tally)]
         return cls(
             frozenset(proof for tally in dates for proof in proofs(tally.forms, DateForm)),
             frozenset(proof for tally in numbers for proof in proofs(tally.forms, NumberForm)),
+            frozenset(order for tally in dates if (order := tally.day_runs.sorted_order())),
         )
 
     @classmethod
@@ -51,10 +55,13 @@ class Proofs:
         return cls(
             frozenset(order for one in several for order in one.orders),
             frozenset(mark for one in several for mark in one.marks),
+            frozenset(order for one in several for order in one.sorting_orders),
         )
 
     def or_else(self, weaker: Proofs) -> Proofs:
-        return Proofs(self.orders or weaker.orders, self.marks or weaker.marks)
+        return Proofs(
+            self.orders or weaker.orders, self.marks or weaker.marks, self.sorting_orders or weaker.sorting_orders
+        )
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ class Clues:
             (self.feed.orders, "the feed's earlier files"),
         )
         likelihood = (
+            (set() if has_dots else self.file.sorting_orders, "the order of the rows"),
             (self._orders_giving_a_titles_day(open_days), "a date in the title or path"),
             (self._orders_giving_a_titles_month(open_days), "a month in the title or path"),
             ({"dmy"} if has_dots else set(), "dots mean day first"),

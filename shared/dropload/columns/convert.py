@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from datetime import date
-
 import polars as pl
 
 from dropload import limits
 from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.interpret import Interpretation
-from dropload.spelling import DateForm, Form, NumberForm
-from dropload.spelling.dates import LAST_SHORT_YEAR, MONTHS, ORDINAL, WEEKDAY, ZONE
-from dropload.spelling.numbers import FULL_WIDTH, MINUS
+from dropload.columns.moments import instant_of, may_be_no_moment, moments, only
+from dropload.spelling import NumberForm
+from dropload.spelling.numbers import FULL_WIDTH, GUARD, MINUS
 from dropload.spelling.patterns import GAPS, whole
 from dropload.spelling.words import FALSE, TRUE, WRAPPED_CODE
 
-_MONTH_NUMBERS = {name: f"~{MONTHS[name]}~" for name in sorted(MONTHS, key=len, reverse=True)}
-_SERIAL_ZERO = date(1899, 12, 30)
+__all__ = ["clock_of", "dtype_of", "instant_of", "may_fail", "values"]
+
+_MERE_DRESS = f"+){GUARD}{GAPS}"
 _DTYPES: dict[str, pl.DataType] = {
     "integer": pl.Int64(),
     "float": pl.Float64(),
@@ -37,10 +35,6 @@ def dtype_of(column: ColumnType) -> pl.DataType:
     )
 
 
-def instant_of(timestamp_offset: pl.Expr) -> pl.Expr:
-    return timestamp_offset.str.to_datetime("%F %T%.f%:z", time_unit="us", time_zone="UTC")
-
-
 def clock_of(timestamp_offset: pl.Expr) -> pl.Expr:
     """Its date and time as they are written, whatever the offset."""
     return timestamp_offset.str.head(-len("+00:00")).str.to_datetime("%F %T%.f", time_unit="us")
@@ -58,12 +52,9 @@ def values(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -
     if not interpretation.forms:
         return pl.when(pl.lit(False)).then(cells).cast(dtype_of(target))
     if target.kind in NUMBERS:
-        return _numbers(
-            _only(cells, interpretation.forms) if interpretation.has_strays or interpretation.nulls else cells,
-            interpretation,
-            target,
-        )
-    return _moments(cells, interpretation, target)
+        is_mixed = interpretation.has_strays or interpretation.nulls
+        return _numbers(only(cells, interpretation.forms) if is_mixed else cells, interpretation, target)
+    return moments(cells, interpretation, target.kind)
 
 
 def may_fail(interpretation: Interpretation, target: ColumnType) -> bool:
@@ -71,12 +62,7 @@ def may_fail(interpretation: Interpretation, target: ColumnType) -> bool:
     if target.kind in NUMBERS:
         return interpretation.has_strays or _may_not_fit(interpretation, target)
     narrows = interpretation.type.kind == "timestamp" and target.kind == "date"
-    unchecked_day = interpretation.choice == "ymd" or any(isinstance(form, NumberForm) for form in interpretation.forms)
-    return target.kind != "text" and (interpretation.has_strays or narrows or unchecked_day)
-
-
-def _only(cells: pl.Expr, forms: tuple[Form, ...] | list[Form]) -> pl.Expr:
-    return pl.when(cells.str.contains(whole(form.pattern for form in forms))).then(cells)
+    return target.kind != "text" and (interpretation.has_strays or narrows or may_be_no_moment(interpretation))
 
 
 def _may_not_fit(interpretation: Interpretation, target: ColumnType) -> bool:
@@ -128,7 +114,7 @@ def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
         if form.unit:
             changes[form.unit] = "e-2" if form.unit == "%" else ""
         dress = form.prefix + form.suffix
-        changes |= {c: "-" for c in dress if c in f"({MINUS}" and c != "-"} | {c: "" for c in dress if c in f"+){GAPS}"}
+        changes |= {c: "-" for c in dress if c in f"({MINUS}" and c != "-"} | {c: "" for c in dress if c in _MERE_DRESS}
     if len(changes) == 1:
         cells = cells.str.replace_all(*changes.popitem(), literal=True)
     elif changes:
@@ -136,54 +122,3 @@ def _undressed(cells: pl.Expr, forms: list[NumberForm], mark: str) -> pl.Expr:
     if any(set(form.suffix) & set(MINUS) for form in forms):
         cells = pl.when(cells.str.ends_with("-")).then("-" + cells.str.strip_suffix("-")).otherwise(cells)
     return cells
-
-
-def _moments(cells: pl.Expr, interpretation: Interpretation, target: ColumnType) -> pl.Expr:
-    alike: dict[str, list[Form]] = defaultdict(list)
-    for form in interpretation.forms:
-        if isinstance(form, DateForm):
-            alike[form.format(interpretation.choice or "dmy")].append(form)
-        elif isinstance(form, NumberForm):
-            alike["%Y%m%d" if form.style == "date-like" else "serial"].append(form)
-    is_mixed = len(alike) > 1 or interpretation.has_strays or bool(interpretation.nulls)
-    parsed = [_parsed(_only(cells, forms) if is_mixed else cells, layout, forms) for layout, forms in alike.items()]
-    if target.kind == "time":
-        return pl.coalesce(parsed)
-    if interpretation.type.kind == "date":
-        return pl.coalesce(parsed).cast(dtype_of(target))
-    moment = pl.coalesce([part.cast(pl.Datetime("us")) for part in parsed])
-    if target.kind == "date":
-        return pl.when(moment == moment.dt.truncate("1d")).then(moment.dt.date())
-    if target.kind == "timestamp":
-        return moment
-    offset = (
-        cells.str.extract(f"({ZONE})$")
-        .str.replace_all("[ :]", "")
-        .str.replace("Z|z|UTC|GMT", "+00")
-        .str.pad_end(5, "0")
-    )
-    return moment.dt.to_string("%Y-%m-%d %H:%M:%S%.6f") + offset.str.head(3) + ":" + offset.str.tail(2)
-
-
-def _parsed(cells: pl.Expr, layout: str, forms: list[Form]) -> pl.Expr:
-    if layout == "serial":
-        return pl.lit(_SERIAL_ZERO) + pl.duration(days=cells.cast(pl.Int64, strict=False))
-    dates = [form for form in forms if isinstance(form, DateForm)]
-    if any(form.has_odd_spaces for form in dates):
-        cells = cells.str.replace_all(f"[{GAPS}]", " ")
-    if any(form.kind == "timestamp_offset" for form in dates):
-        cells = cells.str.replace(f"{ZONE}$", "")
-    if any("[.,]" in form.clock_pattern for form in dates):
-        cells = cells.str.replace("(:[0-9]{2}),([0-9])", "$1.$2")
-    if any(form.is_wordy for form in dates):
-        cells = cells.str.to_lowercase().str.replace(f"^{WEEKDAY}", "").str.replace(f"([0-9]){ORDINAL}", "$1")
-        cells, layout = cells.str.replace_many(_MONTH_NUMBERS, leftmost=True), layout.replace("T", "t")
-    if dates and dates[0].kind == "time":
-        return cells.str.to_time(layout, strict=False, cache=False)
-    if "%M" in layout:
-        moment = cells.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
-    else:
-        moment = cells.str.to_date(layout, strict=False, cache=False)
-    if "%y" in layout:
-        moment = pl.when(moment.dt.year() > LAST_SHORT_YEAR).then(moment.dt.offset_by("-100y")).otherwise(moment)
-    return moment

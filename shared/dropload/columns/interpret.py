@@ -9,33 +9,27 @@ from dataclasses import dataclass, replace
 from dropload import limits
 from dropload.column_types import MOMENTS, NUMBERS, ColumnType, Kind
 from dropload.columns.clues import Choice, Clues, proofs
+from dropload.columns.codes import are_item_numbers, codes_with_an_e, ids_cut_by_excel
 from dropload.columns.doubts import date_order_question, decimal_mark_question
+from dropload.columns.names import AMOUNT_NAME, CODE_NAME, DATE_NAME, ITEM_NAME
+from dropload.columns.odd_dates import both_orders, swaps_back, years_of
+from dropload.columns.subject import Subject
 from dropload.columns.tally import Example, Tally
 from dropload.errors import Held, quoted
-from dropload.questions import GIVE_UP, Answer, for_column, toss_up
+from dropload.questions import GIVE_UP, toss_up
 from dropload.spelling import DateForm, Form, NumberForm, WordForm
 from dropload.spelling.dates import possible_days
 from dropload.spelling.patterns import GAPS
 
-_CODE_NAME = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|key|sku|zip|phone|tel|fax|mobile|account|invoice|order)$")
-_DATE_NAME = re.compile(r"(^|_)(date|datum|fecha|dt|day)$|^date_(of|from|to)")
-_AMOUNT_NAME = re.compile(r"amount|price|total|qty|value|count|sales|cost|population")
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A column, and what is fixed about it beforehand."""
-
-    name: str
-    tally: Tally
-    date_order: str | None = None
-    decimal_mark: str | None = None
-    pinned: Kind | None = None
-    which: tuple[str, str | int] | None = None  # the key by which settings mean it, if not by its name
-
-    def answer(self, text: str, **keys: object) -> Answer:
-        """One that sets these keys for this column."""
-        return for_column(text, dict([self.which or ("name", self.name)]), **keys)
+# In UTC, 0001-01-01T00:00:00+01:00 is in the year 0, which no database has.
+_OUTSIDE_THE_CALENDAR = re.compile(r"0001-01-01.*\+(?!00:?00$|00$)|9999-12-31.*-(?!00:?00$|00$)").match
+_YEARS_TOLD: dict[str | None, str] = {
+    "past": "two-digit years are in the past",
+    "2000s": "two-digit years are from 2000 on",
+    "buddhist": "years of the Buddhist era",
+}
+_SWAP_TOLD = "day and month are swapped back"
+_MOST_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +42,8 @@ class Interpretation:
     unwraps: bool = False
     evidence: str | None = None
     is_assumed: bool = False  # its choice is only likely
+    years: str | None = None  # as the setting of that name
+    swaps_back: bool = False  # the day and month of dates such as 2026-03-04
 
 
 def interpret(column: Subject, clues: Clues, wanted: Kind | None = None) -> Interpretation:
@@ -85,20 +81,41 @@ def natural_kind(column: Subject) -> Kind:
         return "decimal" if tally.stored_as else _kind_of_numbers(column, numbers)
     dates = [form for form in values if isinstance(form, DateForm)]
     kinds = {_family(form) for form in values}
-    if len(proofs(dates, DateForm)) > 1 and not column.date_order:
+    if dates and not tally.stored_as and _dates_are_better_as_text(column, dates):
         return "text"
     if kinds == {"date", "timestamp"}:
         return "timestamp"
     return next((kind for kind in ("boolean", "time", *MOMENTS) if kinds == {kind}), "text")
 
 
+def _dates_are_better_as_text(column: Subject, forms: list[DateForm]) -> bool:
+    if all(form.is_compact and not form.clock for form in forms):  # ="20260212"
+        return not _are_compact_days(column)
+    has_both_orders = len(proofs(forms, DateForm)) > 1 and not column.date_order
+    if has_both_orders and (CODE_NAME.search(column.name) or ITEM_NAME.search(column.name)):  # sort codes: 20-11-45
+        return True
+    zoned = [form for form in forms if form.kind == "timestamp_offset" and form.era == "outermost"]
+    return any(_OUTSIDE_THE_CALENDAR(column.tally.forms[form].cell) for form in zoned)
+
+
+def _are_compact_days(column: Subject) -> bool:
+    """Whether cells such as 20260212 are dates."""
+    if CODE_NAME.search(column.name) or AMOUNT_NAME.search(column.name):
+        return False
+    are_written_days = column.tally.cells > 1 and not column.tally.stored_as_numbers
+    return are_written_days or bool(DATE_NAME.search(column.name))
+
+
 def _kind_of_numbers(column: Subject, forms: list[NumberForm]) -> Kind:
     styles = {form.style for form in forms}
     units = {form.unit for form in forms} - {None}
-    named_as_code = _CODE_NAME.search(column.name)
-    if styles == {"date-like"} and not named_as_code and not _AMOUNT_NAME.search(column.name):
-        are_written_days = column.tally.cells > 1 and not column.tally.stored_as_numbers
-        return "date" if _DATE_NAME.search(column.name) or are_written_days else "decimal"
+    named_as_code = CODE_NAME.search(column.name)
+    if styles == {"date-like"}:
+        return "date" if _are_compact_days(column) else "decimal"
+    if _misread_as_exponents(column) or are_item_numbers(column.name, column.tally):
+        return "text"
+    if _has_currencies_as_formats(column.tally):
+        return "decimal"  # and it is asked about, since nothing in the cells would show that they are mixed
     is_code = (
         "zero-padded" in styles
         or styles <= {"long", "code-like"}
@@ -109,18 +126,42 @@ def _kind_of_numbers(column: Subject, forms: list[NumberForm]) -> Kind:
     return "text" if is_code or is_mixed else "decimal"
 
 
+def _misread_as_exponents(column: Subject) -> list[NumberForm]:
+    return codes_with_an_e(column.tally) + ids_cut_by_excel(column.name, column.tally)
+
+
+def _has_currencies_as_formats(tally: Tally) -> bool:
+    """A workbook's own numbers get their format's currency only where a column has several."""
+    units = {form.unit for form in tally.numbers if form.unit}
+    return tally.stored_as_numbers and len(units) > 1 and "%" not in units
+
+
+def _check_units(column: Subject, units: list[str], examples: Mapping[NumberForm, Example]) -> None:
+    are_formats = _has_currencies_as_formats(column.tally)
+    if len(units) <= 1 or (are_formats and column.pinned):
+        return
+    mixed = " and ".join(units)
+    cause = f"Column {quoted(column.name)} mixes {mixed if '%' in units else f'the currencies {mixed}'}."
+    mend, answers = 'Set its type = "text".', [column.answer("Keep its cells as text", type="text")]
+    if are_formats:
+        mend = 'Only the cells\' formats show them. Set its type to "text" to keep them, or to "decimal".'
+        answers.append(column.answer("Load the bare numbers, without their currencies", type="decimal"))
+    evidence = [f"line {line}: {cell}" for line, cell in sorted(examples.values())]
+    raise Held(f"{cause} {mend}", "type", toss_up(cause, *answers, GIVE_UP, evidence=evidence[:_MOST_SHOWN]))
+
+
 def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interpretation:
     examples = {form: example for form, example in column.tally.forms.items() if isinstance(form, NumberForm)}
     if not column.pinned:
         examples = {form: example for form, example in examples.items() if form.style != "zero-padded"}
+    if not column.pinned and kind != "float":
+        codes = _misread_as_exponents(column)
+        examples = {form: example for form, example in examples.items() if form not in codes}
     choice = _decimal_mark(column, examples, clues)
     mark = choice.value if choice else "."
     forms = [form for form in examples if form.proves in (None, mark)]
     units = sorted({form.unit for form in forms if form.unit})
-    if len(units) > 1:
-        cause = f"Column {quoted(column.name)} mixes {' and '.join(units)}."
-        question = toss_up(cause, column.answer("Keep its cells as text", type="text"), GIVE_UP)
-        raise Held(f'{cause} Set its type = "text".', "type", question)
+    _check_units(column, units, examples)
     digits = max((form.size(mark)[0] for form in forms), default=0)
     scale = max((form.size(mark)[1] for form in forms), default=0)
     if is_free and column.tally.stored_as:
@@ -128,7 +169,7 @@ def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interp
     elif is_free:
         kind = _smallest_kind(forms, digits, scale)
         _refuse_day_serials(column, kind, forms)
-    currency = units[0] if units and units != ["%"] else None
+    currency = units[0] if len(units) == 1 and units != ["%"] else None
     why = f"too many digits for a number, up to {digits + scale}" if kind == "text" else _told("decimal mark", choice)
     column_type = ColumnType(kind, digits, scale, currency=currency)
     return Interpretation(column_type, tuple(forms), choice=mark, evidence=why, is_assumed=_is_assumed(choice))
@@ -155,11 +196,7 @@ def _smallest_kind(forms: list[NumberForm], digits: int, scale: int) -> Kind:
 
 def _refuse_day_serials(column: Subject, kind: Kind, forms: list[NumberForm]) -> None:
     samples = column.tally.samples
-    if (
-        kind == "integer"
-        and _DATE_NAME.search(column.name)
-        and all(re.fullmatch("4[0-9]{4}", cell) for cell in samples)
-    ):
+    if kind == "integer" and DATE_NAME.search(column.name) and all(re.fullmatch("4[0-9]{4}", cell) for cell in samples):
         line, cell = column.tally.forms[forms[0]]
         raise Held(
             f"Column {quoted(column.name)} is named like a date, and {quoted(cell)} on line {line} may be a "
@@ -208,16 +245,28 @@ def _dates(column: Subject, clues: Clues, kind: Kind) -> Interpretation:
     examples = {
         form: example for form, example in tally.forms.items() if isinstance(form, DateForm) and form.kind in family
     }
+    years = years_of(column, examples)
+    if years == "buddhist":  # two digits would be read as of the common era
+        examples = {form: example for form, example in examples.items() if not form.has_short_year}
     choice = _date_order(column, examples, clues)
     order = choice.value if choice else "dmy"
     forms: list[Form] = [
-        form for form in examples if form.proves in (None, order) or (order == "ymd" and "%y" in form.pieces)
+        form for form in examples if form.proves in (None, order) or (order == "ymd" and form.has_short_year)
     ]
     if "date" in family:
         forms += [form for form in tally.forms if isinstance(form, NumberForm) and _is_a_day(form, bool(column.pinned))]
         kind = "timestamp" if any(form.kind == "timestamp" for form in examples) else kind
-    why = _told("date order", choice)
-    return Interpretation(ColumnType(kind), tuple(forms), choice=order, evidence=why, is_assumed=_is_assumed(choice))
+    is_swapped = swaps_back(column, examples, is_text_file=clues.delimiter is not None)
+    reasons = [_told("date order", choice), _YEARS_TOLD.get(years), _SWAP_TOLD if is_swapped else None]
+    return Interpretation(
+        ColumnType(kind),
+        tuple(forms),
+        choice=order,
+        evidence="; ".join(filter(None, reasons)) or None,
+        is_assumed=_is_assumed(choice),
+        years=years,
+        swaps_back=is_swapped,
+    )
 
 
 def _is_a_day(form: NumberForm, serials_too: bool) -> bool:
@@ -236,8 +285,8 @@ def _date_order(column: Subject, examples: Mapping[DateForm, Example], clues: Cl
     line, cell = min(examples[form] for form in open_forms or ordered)
     doubt, orders = "may be day-first or month-first", ["dmy", "mdy"]
     if len(proved) > 1:
-        doubt = "is one of dates in both orders"
-    elif _reads_better_year_first(column.tally, min(proved, default="dmy")):
+        raise both_orders(column, examples)
+    if _reads_better_year_first(column.tally, min(proved, default="dmy")):
         doubt, orders = "may start with the day or with the year", ["dmy", "mdy", "ymd"]
     elif proved:
         return Choice(proved.pop(), "the column's own dates")
@@ -285,6 +334,11 @@ def _why_text(column: Subject) -> str | None:
     seen = sorted((example, form) for form, example in tally.forms.items() if _family(form) not in ("null", "error"))
     if not seen or (tally.first_word and tally.words >= tally.cells * 0.9):
         return None
+    if not tally.words and (cut := ids_cut_by_excel(column.name, tally)):
+        line, cell = min(tally.forms[form] for form in cut)
+        return f"text because {quoted(cell)} on line {line} looks like an id whose last digits Excel has cut"
+    if not tally.words and are_item_numbers(column.name, tally):
+        return "text because its cells are item numbers, where 2.1 is not 2.10"
     culprits = [tally.first_word] if tally.first_word else []
     for count in range(1, len(seen) + 1):
         so_far = Tally({form: example for example, form in seen[:count]}, cells=tally.cells)

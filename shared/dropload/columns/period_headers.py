@@ -10,7 +10,6 @@ from datetime import date
 
 from dropload.columns.periods import split_period, type_in
 from dropload.errors import Held, quoted
-from dropload.spelling.dates import full_year
 from dropload.spelling.periods import (
     GRAINS,
     MONTH_WORDS,
@@ -22,6 +21,7 @@ from dropload.spelling.periods import (
     mentions_in,
     order_shown,
 )
+from dropload.spelling.years import full_year
 
 # These are words too, as in `Set price` and `Qty out`, so they count only among other months or beside a year.
 _SHORT_MONTHS = {"gen": 1, "mag": 5, "giu": 6, "lug": 7, "set": 9, "ott": 10, "out": 10, "des": 12} | {

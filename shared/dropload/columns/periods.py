@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from dropload.spelling.dates import MONTH_NAME, MONTHS, full_year
+from dropload.spelling.dates import MONTH_NAME, MONTHS
+from dropload.spelling.years import full_year
 
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _NAME = rf"(?<![^\W\d_])(?P<month>{MONTH_NAME})(?![^\W\d_])"

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import polars as pl
 
 from dropload.column_types import Kind
+from dropload.columns.sequences import DayRuns, DottedNumbers
 from dropload.formats.rows import LINE
-from dropload.spelling import Form, NumberForm, WordForm, form_of
+from dropload.spelling import DateForm, Form, NumberForm, form_of
 from dropload.spelling.patterns import whole
+from dropload.spelling.words import unwrapped
 
 _AT_A_TIME = 200  # cells looked at one by one before their forms check the rest
 _MOST_FORMS = 120
@@ -35,6 +37,8 @@ class Tally:
     has_wrapped_codes: bool = False
     stored_as_numbers: bool = False
     stored_as: Kind | None = None  # the type that a Parquet file gives the column
+    day_runs: DayRuns = field(default_factory=DayRuns)  # while the order of day and month is open
+    dotted: DottedNumbers = field(default_factory=DottedNumbers)  # while it may be of item numbers
 
     @classmethod
     def of(cls, cell: str | None) -> Tally:
@@ -47,6 +51,27 @@ class Tally:
     @property
     def pattern(self) -> str:
         return whole(form.pattern for form in self.forms)
+
+    @property
+    def numbers(self) -> list[NumberForm]:
+        return [form for form in self.forms if isinstance(form, NumberForm)]
+
+    @property
+    def may_be_items(self) -> bool:
+        """Whether its numbers are all bare ones such as 2 and 2.1, and some have two decimals."""
+        forms = self.numbers
+        are_bare = not any(form.is_dressed or form.exponent or form.mark == "," for form in forms)
+        return are_bare and any(form.scale > 1 for form in forms) and not self.stored_as
+
+    def follow(self, cells: pl.Series) -> None:
+        """Keep up with the order of the rows, for as long as it can tell something."""
+        orders = {form.order for form in self.forms if isinstance(form, DateForm)} - {None}
+        if orders and orders <= {"open", "either"}:
+            self.day_runs.add(cells)
+        elif orders:
+            self.day_runs.extend(None)
+        if self.may_be_items:
+            self.dotted.add(cells)
 
     def learn(self, lines: Iterable[int], cells: Iterable[str | None]) -> None:
         is_known = re.compile(self.pattern).fullmatch
@@ -79,11 +104,13 @@ class Tally:
         self.is_text |= other.is_text
         self.has_wrapped_codes |= other.has_wrapped_codes
         self.stored_as_numbers |= other.stored_as_numbers
+        self.day_runs.extend(other.day_runs.days)
+        self.dotted.extend(other.dotted.cells)
 
     def _add(self, form: Form, example: Example) -> None:
         if form not in self.forms:
             self.forms[form] = example
-            self.has_wrapped_codes |= isinstance(form, WordForm) and form.meaning == "code"
+            self.has_wrapped_codes |= unwrapped(example.cell) is not None
         elif isinstance(form, NumberForm):
             known = next(known for known in self.forms if known == form)
             assert isinstance(known, NumberForm)
@@ -118,6 +145,9 @@ def count_frame(frame: pl.DataFrame, tallies: Mapping[str, Tally], null_values: 
         if mask.any():
             tally, skip = tallies[mask.name], unchecked[mask.name]
             _learn_rest(tally, pl.DataFrame([lines, frame[mask.name]])[skip:].filter(mask[skip:]))
+    for name, tally in tallies.items():
+        if not tally.is_text:
+            tally.follow(frame.get_column(name))
 
 
 def without(null_values: list[str], frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:

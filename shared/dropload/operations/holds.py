@@ -24,6 +24,8 @@ Circumstances = Mapping[str, str]  # a digest of each
 # Holds for these settings are about reading the file, so the feed's other rows have no say.
 _OF_READING = (
     *TEACHABLE,
+    "years",
+    "swapped_dates",
     "encoding",
     "delimiter",
     "sheet",

@@ -7,11 +7,12 @@ from dataclasses import replace
 from dropload import limits
 from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.clues import Clues
-from dropload.columns.interpret import Interpretation, Subject, interpret
+from dropload.columns.codes import are_item_numbers, codes_with_an_e
+from dropload.columns.interpret import Interpretation, interpret
+from dropload.columns.subject import Subject
 from dropload.errors import Held, quoted
 from dropload.questions import GIVE_UP, toss_up
 from dropload.slots import Slot
-from dropload.spelling import NumberForm
 from dropload.typed.fields import Field
 
 _LOSSLESS_AS_TEXT = ("integer", "decimal", "date", "time", "timestamp", "timestamp_offset")
@@ -28,19 +29,39 @@ def read_into(field: Field, slot: Slot, clues: Clues, may_widen: bool) -> tuple[
         interpretation = interpret(replace(subject, pinned=stored.kind if agrees else None), clues, stored.kind)
         return interpretation, _within_fixed(stored, interpretation.type, may_widen)
     turns_to_text = stored.kind == "integer" and not stored.currency and _brings_codes(field)
+    if stored.kind == "decimal" and not stored.currency:
+        _refuse_item_numbers(subject, slot)
     interpretation = interpret(subject, clues, "text" if turns_to_text else stored.kind)
     return interpretation, _widened(slot, interpretation.type, subject)
 
 
 def _brings_codes(field: Field) -> bool:
     tally = field.subject.tally
-    numbers = [form for form in tally.forms if isinstance(form, NumberForm)]
+    if codes_with_an_e(tally) or are_item_numbers(field.subject.name, tally):
+        return True
+    numbers = tally.numbers
     codes = [
         form
         for form in numbers
         if form.style == "zero-padded" or (form.style == "long" and form.digits > limits.INTEGER_DIGITS)
     ]
     return tally.has_wrapped_codes or (bool(codes) and not any(form.mark for form in numbers))
+
+
+def _refuse_item_numbers(subject: Subject, slot: Slot) -> None:
+    """A column of decimals does not turn to text unasked: its earlier cells may have been spelt otherwise."""
+    if subject.pinned or not are_item_numbers(subject.name, subject.tally, slot.type.scale):
+        return
+    raise Held(
+        f"Column {quoted(slot.name)} holds numbers, and this file's look like item numbers, where 2.1 is not 2.10. "
+        'Set the column\'s type to "text" or "decimal".',
+        "type",
+        toss_up(
+            f"Does column {quoted(slot.name)} hold item numbers or amounts?",
+            subject.answer("Item numbers: keep them as text from now on", type="text"),
+            subject.answer("Amounts: 2.10 is 2.1", type="decimal"),
+        ),
+    )
 
 
 def _widened(slot: Slot, new: ColumnType, subject: Subject) -> ColumnType:

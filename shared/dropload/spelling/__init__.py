@@ -12,13 +12,13 @@ from functools import lru_cache
 
 from dropload.spelling.dates import MONTH_NAME, WEEKDAY, DateForm, date_form
 from dropload.spelling.numbers import NumberForm, number_form
-from dropload.spelling.words import WordForm, word_form
+from dropload.spelling.words import WordForm, unwrapped, word_form
 
 __all__ = ["DateForm", "Form", "NumberForm", "WordForm", "form_of"]
 
 Form = NumberForm | DateForm | WordForm
 
-_LONGEST_VALUE = 80
+_LONGEST_VALUE = 100
 _MAY_BE_A_FIGURE = re.compile(rf"(?i)(?:{WEEKDAY})?(?:{MONTH_NAME}|[^\W\d]{{0,3}})[\W\d]").match
 
 
@@ -29,4 +29,6 @@ def form_of(cell: str) -> Form | None:
 
 @lru_cache(maxsize=4096)
 def _short_form_of(cell: str) -> Form | None:
+    if (inner := unwrapped(cell)) and (form := date_form(inner, is_wrapped=True)):
+        return form
     return word_form(cell) or (number_form(cell) or date_form(cell) if _MAY_BE_A_FIGURE(cell) else None)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from dropload.spelling.clocks import Clock, split_clock
 from dropload.spelling.patterns import GAPS, any_of, literal
+from dropload.spelling.years import Era, era_of, full_year, lead_of, years_pattern
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio januari janeiro",
@@ -30,14 +32,12 @@ MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name 
 MONTH_NAME = any_of(sorted(MONTHS, key=len, reverse=True))
 WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 ORDINAL = "(?:st|nd|rd|th|er)"
-ZONE = " ?(?:[Zz]|UTC|GMT|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)"
-LAST_SHORT_YEAR = 2049  # as SQL Server reads two-digit years
 
 _DAY = rf"(?P<d>\d\d?)(?P<th>{ORDINAL})?"
 _NAME = rf"(?P<name>{MONTH_NAME})\.?"
 _YEAR = r"(?P<y>\d{4}|\d\d)"
 _SHAPES = (
-    r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+    r"(?P<y>\d{4})([-/]|\. ?)(?P<m>\d\d?)\2(?P<d>\d\d?)",
     r"(?P<a>\d\d?)([-/]|\. ?)(?P<b>\d\d?)\2(?P<y>\d{4})",
     r"(?P<a>\d\d?)([-/])(?P<b>\d\d?)\2(?P<y>\d\d)",
     r"(?P<a>\d\d)\.(?P<b>\d\d)\.(?P<y>\d\d)",  # two digits each: 1.2.10 is a version
@@ -47,22 +47,31 @@ _SHAPES = (
     rf"(?P<y>\d{{4}})[- /]{_NAME}[- /](?P<d>\d\d?)",
 )
 _DATES = [re.compile(shape.replace(r"\d", "[0-9]"), re.IGNORECASE) for shape in _SHAPES]
-_TIME = re.compile(
-    r"(?:(?P<date>.*?[0-9日일])(?P<gap>[T:_]|,? +| at ))??"
-    r"(?P<hour>[0-9]{1,2}):[0-5][0-9](?P<seconds>:[0-5][0-9](?:(?P<point>[.,])[0-9]{1,6}0*)?)?"
-    rf"(?P<half> ?[AaPp][Mm])?(?P<zone>{ZONE})?"
-)
-_LEAP_YEAR = "(?:0[48]|[2468][048]|[13579][26])"
+_COMPACT = re.compile("(?P<y>(?:19|20)[0-9]{2})(?P<m>[0-9]{2})(?P<d>[0-9]{2})")
+# As C, Java and Unix write it: Tue May 26 18:06:28 UTC 2026
+YEAR_LAST = r"^([A-Za-z ]+ [0-9]{1,2})( [0-9]{1,2}:[0-9]{2}:[0-9]{2}(?: [-+A-Z0-9:]+)?)( [0-9]{4})$"
+
+Order = Literal["dmy", "mdy", "open", "either"]
 
 
 @dataclass(frozen=True)
 class DateForm:
-    kind: Literal["date", "time", "timestamp", "timestamp_offset"]
     pieces: tuple[str, ...] = ()  # literal text, and the parts named in _SHAPES with a % in front
-    order: Literal["dmy", "mdy", "open", "either"] | None = None  # None: the spelling itself fixes it
-    clock_pattern: str = ""
-    clock_format: str = ""
+    clock: Clock | None = None
+    order: Order | None = None  # None: the spelling itself fixes it
+    era: Era = "usual"
+    is_swappable: bool = False  # 2026-03-04, whose day could be a month
+    is_year_last: bool = False  # after the time
+    is_wrapped: bool = False  # ="2026-03-14"
     has_odd_spaces: bool = False  # no-break ones, as some locales write them
+
+    @property
+    def kind(self) -> Literal["date", "time", "timestamp", "timestamp_offset"]:
+        if not self.clock:
+            return "date"
+        if not self.pieces:
+            return "time"
+        return "timestamp_offset" if self.clock.has_zone else "timestamp"
 
     @property
     def proves(self) -> str | None:
@@ -72,12 +81,30 @@ class DateForm:
     def is_wordy(self) -> bool:
         return "%name" in self.pieces
 
+    @property
+    def is_compact(self) -> bool:
+        return self.pieces == ("%Y", "%m", "%d")
+
+    @property
+    def is_iso(self) -> bool:
+        return self.pieces == ("%Y", "-", "%m", "-", "%d")
+
+    @property
+    def has_short_year(self) -> bool:
+        return "%y" in self.pieces
+
     @cached_property
     def pattern(self) -> str:
-        """Takes real days only, and none that would prove more about the order than this form does."""
-        dates = [self._date_pattern(parts) for parts in self._calendar()] if self.pieces else [""]
-        pattern = any_of(dates) + self.clock_pattern
-        return re.sub(r"\\x20| ", f"[{GAPS}]", pattern) if self.has_odd_spaces else pattern
+        """Takes real days only, and none that would prove more about the order or the era than this form does."""
+        clock = self.clock.pattern if self.clock else ""
+        if self.is_year_last:
+            *day, gap, year = self.pieces
+            pattern = self._date_pattern([*day, "%clock", gap, year], clock)
+        else:
+            pattern = self._date_pattern(self.pieces) + clock
+        if self.has_odd_spaces:
+            pattern = re.sub(r"\\x20| ", f"[{GAPS}]", pattern)
+        return f'="{pattern}"' if self.is_wrapped else pattern
 
     def format(self, order: str) -> str:
         """For strptime, once the zone, weekday and ordinal are cut and a month's name is ~its number~."""
@@ -86,73 +113,61 @@ class DateForm:
         if self.order:
             parts["%y"] = year
         text = [parts.get(piece, piece if piece[0] == "%" else piece.lower()) for piece in self.pieces]
-        return "".join(text) + self.clock_format
+        return "".join(text) + (self.clock.format if self.clock else "")
+
+    def _date_pattern(self, pieces: Sequence[str], clock: str = "") -> str:
+        if not pieces:
+            return ""
+        calendar = (_ANY_PART | {"%clock": clock} | parts for parts in self._calendar())
+        return any_of("".join(parts.get(piece) or literal(piece) for piece in pieces) for parts in calendar)
 
     def _calendar(self) -> Iterator[dict[str, str]]:
         """Sets of days, months and years in which every combination is a real date."""
-        if self.order == "either":
-            yield from ({"%a": _numbers([n]), "%b": _numbers([n])} for n in range(1, 13))
-            return
-        spans = [(range(1, 13), range(1, 13))] if self.order == "open" else _REAL_DAYS
-        for days, months in spans:
-            day, month = _numbers(days), _numbers(months)
+        zero = "0" if self.is_compact else "0?"
+        for days, months in self._spans():
+            is_leap_day = (list(days), list(months)) == ([29], [2])
+            years = years_pattern(self.era, 2 if self.has_short_year else 4, is_leap_day)
+            if not years:
+                continue
+            day, month = _numbers(days, zero), _numbers(months, zero)
             names = any_of(name for name, number in MONTHS.items() if number in months)
             first, second = (month, day) if self.order == "mdy" else (day, month)
-            parts = {"%d": day, "%m": month, "%name": f"(?i:{names})", "%a": first, "%b": second}
-            if list(months) == [2]:
-                parts |= {"%Y": f"(?:[0-9]{{2}}{_LEAP_YEAR}|2000)", "%y": f"(?:00|{_LEAP_YEAR})"}
-            yield parts
+            yield {
+                "%d": day,
+                "%m": month,
+                "%name": f"(?i:{names})",
+                "%a": first,
+                "%b": second,
+                "%Y": years,
+                "%y": years,
+            }
 
-    def _date_pattern(self, parts: dict[str, str]) -> str:
-        parts = _ANY_PART | parts
-        return "".join(parts.get(piece) or literal(piece) for piece in self.pieces)
+    def _spans(self) -> Sequence[tuple[Sequence[int], Sequence[int]]]:
+        if self.order == "either":
+            return [([month], [month]) for month in _ALL_MONTHS]
+        return [(_ALL_MONTHS, _ALL_MONTHS)] if self.order == "open" or self.is_swappable else _REAL_DAYS
 
 
-_REAL_DAYS = [
-    (range(1, 29), range(1, 13)),
+_ALL_MONTHS = range(1, 13)
+_REAL_DAYS: list[tuple[Sequence[int], Sequence[int]]] = [
+    (range(1, 29), _ALL_MONTHS),
     (range(29, 31), [1, *range(3, 13)]),
     ([31], [1, 3, 5, 7, 8, 10, 12]),
     ([29], [2]),
 ]
-_ANY_PART = {
-    "%Y": "(?:[1-9][0-9]{3}|0001)",
-    "%y": "[0-9]{2}",
-    "%weekday": f"(?i:{WEEKDAY})",
-    "%th": f"(?i:{ORDINAL})",
-}
+_ANY_PART = {"%weekday": f"(?i:{WEEKDAY})", "%th": f"(?i:{ORDINAL})"}
 
 
-def date_form(cell: str) -> DateForm | None:
+def date_form(cell: str, is_wrapped: bool = False) -> DateForm | None:
+    """`is_wrapped` says that the cell stood in ="…"."""
     if not cell.isascii() and (spaced := re.sub(f"[{GAPS}]", " ", cell)) != cell:
-        form = date_form(spaced)
+        form = date_form(spaced, is_wrapped)
         return form and replace(form, has_odd_spaces=True)
-    time = _TIME.fullmatch(cell) if ":" in cell else None
-    if not time:
-        return _with_date(cell, DateForm("date"))
-    if int(time["hour"]) not in (range(1, 13) if time["half"] else range(24)) or (time["zone"] and not time["date"]):
-        return None
-    pattern, strptime = ("(?:0?[1-9]|1[0-2])", "%I:%M") if time["half"] else ("(?:[01]?[0-9]|2[0-3])", "%H:%M")
-    pattern += ":[0-5][0-9]"
-    if time["seconds"]:
-        # A seventh decimal of a second would be cut, so such values stay text.
-        pattern, strptime = (
-            pattern + ":[0-5][0-9]" + "[.,][0-9]{1,6}0*" * bool(time["point"]),
-            strptime + ":%S" + "%.f" * bool(time["point"]),
-        )
-    if time["half"]:
-        pattern, strptime = pattern + time["half"][:-2] + "[AaPp][Mm]", strptime + time["half"][:-2] + "%p"
-    if not time["date"]:
-        return DateForm("time", clock_pattern=pattern, clock_format=strptime)
-    clock = DateForm(
-        "timestamp_offset" if time["zone"] else "timestamp",
-        clock_pattern=literal(time["gap"]) + pattern + ZONE * bool(time["zone"]),
-        clock_format=time["gap"] + strptime,
-    )
-    return _with_date(time["date"], clock)
-
-
-def full_year(two_digits: int) -> int:
-    return LAST_SHORT_YEAR - (LAST_SHORT_YEAR - two_digits) % 100
+    in_order = re.sub(YEAR_LAST, r"\1\3\2", cell)
+    day, clock = split_clock(in_order) or (cell, None)
+    if not day:
+        return None if is_wrapped or not clock else DateForm(clock=clock)
+    return _with_date(day, DateForm(clock=clock, is_year_last=in_order != cell, is_wrapped=is_wrapped))
 
 
 def possible_days(cell: str) -> dict[str, date]:
@@ -169,26 +184,40 @@ def days_in(text: str) -> Iterator[dict[str, date]]:
                 yield _days_by_order(found)
 
 
-def _with_date(text: str, clock: DateForm) -> DateForm | None:
-    found = next(filter(None, (shape.fullmatch(text) for shape in _DATES)), None)
-    if not found or not (days := _days_by_order(found)):
+def _with_date(text: str, form: DateForm) -> DateForm | None:
+    found = _whole_date(text, may_be_compact=form.is_wrapped or form.clock is not None)
+    if not found:
+        return None
+    era = era_of(found["y"])
+    days = _days_by_order(found, lead_of(era))
+    order = _order_of(days)
+    if not order and "fixed" not in days:
         return None
     pieces, end = [], 0
     for part in sorted((name for name, value in found.groupdict().items() if value), key=found.start):
         pieces += [text[end : found.start(part)], "%Y" if len(found[part]) == 4 and part == "y" else f"%{part}"]
         end = found.end(part)
-    order: Literal["dmy", "mdy", "open", "either"] | None = None
+    form = replace(form, pieces=tuple(filter(None, [*pieces, text[end:]])), order=order, era=era)
+    return replace(form, is_swappable=form.is_iso and days["fixed"].day in _ALL_MONTHS)
+
+
+def _whole_date(text: str, may_be_compact: bool) -> re.Match[str] | None:
+    """20260114 alone is a number's form, since it may be an id."""
+    if text.endswith(".") and text.count(".") == 3:  # 2026.04.19. and 19. 4. 2026.
+        text = text[:-1]
+    shapes = [*_DATES, _COMPACT] if may_be_compact else _DATES
+    return next(filter(None, (shape.fullmatch(text) for shape in shapes)), None)
+
+
+def _order_of(days: dict[str, date]) -> Order | None:
     if "dmy" in days and "mdy" in days:
-        order = "either" if days["dmy"] == days["mdy"] else "open"
-    elif "fixed" not in days:
-        order = "mdy" if "mdy" in days else "dmy" if "dmy" in days else None
-        if order is None:
-            return None
-    spelt = tuple(filter(None, [*pieces, text[end:]]))
-    return DateForm(clock.kind, spelt, order, clock.clock_pattern, clock.clock_format)
+        return "either" if days["dmy"] == days["mdy"] else "open"
+    if "mdy" in days:
+        return "mdy"
+    return "dmy" if "dmy" in days else None
 
 
-def _days_by_order(found: re.Match[str]) -> dict[str, date]:
+def _days_by_order(found: re.Match[str], lead: int = 0) -> dict[str, date]:
     parts = found.groupdict()
     year = parts["y"]
     if "a" not in parts:
@@ -201,11 +230,11 @@ def _days_by_order(found: re.Match[str]) -> dict[str, date]:
             options["ymd"] = (parts["a"], second, int(year))
     days = {}
     for order, (written, month, day) in options.items():
-        full = int(written) if len(written) == 4 else full_year(int(written))
+        full = int(written) - lead if len(written) == 4 else full_year(int(written))
         with suppress(ValueError):
             days[order] = date(full if full >= 1000 or full == 1 else 0, month, day)
     return days
 
 
-def _numbers(values: Iterable[int]) -> str:
-    return any_of(f"0?{n}" if n < 10 else str(n) for n in values)
+def _numbers(values: Iterable[int], zero: str) -> str:
+    return any_of(f"{zero}{n}" if n < 10 else str(n) for n in values)

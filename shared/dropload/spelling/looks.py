@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from dropload.spelling import DateForm, NumberForm, form_of
 from dropload.spelling.dates import MONTH_NAME, WEEKDAY
 from dropload.spelling.numbers import CURRENCY_CODE, SYMBOL, narrowed
 from dropload.spelling.patterns import GAPS
@@ -13,9 +14,10 @@ from dropload.spelling.words import ERRORS, MAYBE_NULLS, NULLS
 BLANK, TEXT, NUMBER, YEAR, DATE, BOOLEAN, NO_VALUE = " ", "A", "9", "Y", "D", "B", "-"
 FIGURES = NUMBER + YEAR + DATE + BOOLEAN
 
+_LONGEST_FIGURE = 48  # but for a timestamp that ends in its zone's full name
 _UNIT = f"(?:{SYMBOL}|{CURRENCY_CODE} )"
 _NUMBER = (
-    rf"[-+−–(<>≤≥~±*{GAPS}]*{_UNIT}?[-−( ]*(?:=\")?[.,]?[0-9][0-9.,'’{GAPS}]*(?:[eE][-+]?[0-9]+)?"
+    rf"(?:'-)?[-+−–(<>≤≥~±*{GAPS}]*{_UNIT}?[-−( ]*(?:=\")?[.,]?[0-9][0-9.,'’{GAPS}]*(?:[eE][-+]?[0-9]+)?"
     rf"[-−%)*†\"{GAPS}]*(?:{SYMBOL}|{CURRENCY_CODE})?\)?"
 )
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}[0-9:.,]*(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|GMT|[-+][0-9:]+))?"
@@ -28,6 +30,10 @@ _LOOK = re.compile(
     rf"(?P<Y>(?:19|20)[0-9]{{2}}(?:\.0)?)|(?P<D>(?:{_DIGIT_DATE}|{_WORDY_DATE})(?:(?:[T:]|,? +){_CLOCK})?|{_CLOCK})"
     rf"|(?P<N>{_NUMBER})"
 )
+_HAS_DIGIT = re.compile("[0-9]").search
+_DATE_OF_DIGITS_AND_DOTS = re.compile(r"[0-9]{8},? |(?:[0-9 ]+\.){3}").match  # which would look like a number
+# It stays text, since a bank and a ledger give it opposite signs.
+_CREDIT_OR_DEBIT = re.compile(rf"{_UNIT}?[0-9][0-9.,]*[.,][0-9]{{2}} ?(?i:CR|DR|DB)").fullmatch
 _NO_VALUES = {
     *NULLS,
     *MAYBE_NULLS,
@@ -43,13 +49,21 @@ COMMON_FIGURE = f"^(?:{_NUMBER}|(?:{_DIGIT_DATE}|{_WORDY_DATE})(?:[T ]{_CLOCK})?
 def look_of(cell: str) -> str:
     if not cell:
         return BLANK
-    return _short_look_of(cell) if len(cell) <= 48 else TEXT
+    return _short_look_of(cell) if len(cell) <= _LONGEST_FIGURE or cell.endswith((")", "]")) else TEXT
 
 
 @lru_cache(maxsize=8192)
 def _short_look_of(cell: str) -> str:
+    if _DATE_OF_DIGITS_AND_DOTS(cell) and isinstance(form_of(cell), DateForm):
+        return DATE
+    if len(cell) > _LONGEST_FIGURE:
+        return DATE if isinstance(form_of(cell), DateForm) else TEXT
     if found := _LOOK.fullmatch(cell if cell.isascii() else re.sub(f"[{GAPS}]", " ", narrowed(cell))):
         return {"Y": YEAR, "D": DATE}.get(found.lastgroup or "", NUMBER)
+    if _HAS_DIGIT(cell) and isinstance(form := form_of(cell), (DateForm, NumberForm)):  # the rarer spellings
+        return DATE if isinstance(form, DateForm) else NUMBER
+    if _CREDIT_OR_DEBIT(cell):
+        return NUMBER
     word = cell.lower()
     if word in ("true", "false"):
         return BOOLEAN

@@ -11,8 +11,15 @@ from dropload.spelling.patterns import GAPS, any_of, literal
 
 MINUS = "-−–"
 _CODES = "USD EUR GBP CHF JPY CNY CAD AUD NZD SEK NOK DKK PLN CZK HUF INR BRL MXN ZAR SGD HKD AED TRY kr zł Kč"
-SYMBOL = r"[A-Z]{0,2}\$|[€£¥₹₽₩₺₪฿₫₴₦₱]"
+# In front of a number, these are also words and codes: PHP 7.4, RON 95, RM 101.
+_RARER_CODES = (
+    "RON BGN RSD ISK RUB UAH KZT ILS SAR QAR KWD EGP MAD NGN KES PKR KRW TWD CNH THB MYR IDR PHP VND ARS CLP COP PEN "
+    "kr. Kr. Fr. Rs. Rs Rp RM TL lei лв. руб. руб грн 円 元 원"
+)
+SYMBOL = r"[A-Z]{0,2}\$|[€£¥￥₹₽₩₺₪฿₫₴₦₱₸₡]"
+_ANY_CODE = any_of(map(literal, sorted(f"{_CODES} {_RARER_CODES}".split(), key=len, reverse=True)))
 CURRENCY_CODE = any_of(_CODES.split())
+GUARD = "'"  # exports put it before a sign, so that a spreadsheet sees no formula
 
 FULL_WIDTH = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))  # as East Asian keyboards type
 _EITHER_WIDTH = {"[0-9]": "[0-9０-９]", "[1-9]": "[1-9１-９]", "(?:0|": "(?:[0０]|"}
@@ -25,19 +32,22 @@ COMPACT_DATE = "(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])"
 
 _DRESS = f"[-+−–(){GAPS}]*"
 _NUMBER = re.compile(
-    f"(?P<prefix>{_DRESS}(?:(?P<before>{SYMBOL}|{CURRENCY_CODE}(?=[{GAPS}])){_DRESS})?)"
+    f"(?P<prefix>(?:{GUARD}(?=[-+]))?{_DRESS}(?:(?P<before>{SYMBOL}|{_ANY_CODE}){_DRESS})?)"
     f"(?P<body>[0-9.,](?:[0-9.,'’{GAPS}]*[0-9.])?)"
     "(?P<exponent>[eE][-+]?[0-9]{1,3})?"
-    f"(?P<suffix>{_DRESS}(?:(?P<after>{SYMBOL}|{CURRENCY_CODE}|%){_DRESS})?)"
+    f"(?P<suffix>{_DRESS}(?:(?P<after>{SYMBOL}|{_ANY_CODE}|%){_DRESS})?)"
 )
 _BODY = re.compile(
     r"(?P<whole>[0-9]*|[1-9][0-9]{0,2}(?P<group>[^0-9])(?:[0-9]{2,3}(?P=group))*[0-9]{3})"
     r"(?:(?P<mark>(?!(?P=group))[.,])(?P<fraction>[0-9]+))?"
 )
+_HAS_CENTS = re.compile(r"[0-9][.,][0-9]{2}$").search
+_CUT_BY_EXCEL = re.compile(r"[1-9](?:[.,][0-9]+)?E\+(?:1[1-9]|2[01])").fullmatch
 _EITHER_MARK = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 
 # open: 1,250 or 1.250, where the separator may group or mark. The other styles are codes as well as numbers.
-Style = Literal["plain", "open", "zero-padded", "long", "date-like", "code-like"]
+# cut: 8.94412E+18, as Excel shows an id of 12 to 22 digits.
+Style = Literal["plain", "open", "zero-padded", "long", "date-like", "code-like", "cut"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,7 @@ class NumberForm:
     unit: str | None = None  # a currency or %
     group: str | None = None
     mark: str | None = None
-    exponent: str | None = None  # its letter and sign
+    exponent: str | None = None  # its letter and sign; in the style "cut", all of it
     digits: int = field(default=1, compare=False)
     scale: int = field(default=0, compare=False)
     power: int = field(default=0, compare=False)
@@ -62,6 +72,15 @@ class NumberForm:
         if self.style == "open":
             return None
         return self.mark or {".": ",", ",": "."}.get(self.group or "")
+
+    @property
+    def is_dressed(self) -> bool:
+        """Whether it has a sign, a unit or groups, as no code has."""
+        return bool(self.prefix or self.suffix or self.group)
+
+    @property
+    def has_signed_exponent(self) -> bool:
+        return self.exponent not in (None, "e", "E")
 
     @cached_property
     def pattern(self) -> str:
@@ -116,8 +135,8 @@ class NumberForm:
         return whole + (f"{literal(self.mark)}[0-9]{{1,{self.scale}}}" if self.mark else "")
 
     def _exponent_pattern(self) -> str:
-        if not self.exponent:
-            return ""
+        if not self.exponent or self.style == "cut":
+            return literal(self.exponent or "")
         tens, units = divmod(self.power, 10)
         smaller = f"[0-{tens - 1}]?[0-9]|" if 0 < tens < 10 else ""
         powers = "[0-9]{1,2}|[12][0-9]{2}" if tens >= 10 else f"{smaller}{tens or ''}[0-{units}]"
@@ -131,6 +150,8 @@ def number_form(cell: str) -> NumberForm | None:
         return replace(form, is_full_width=True) if form and is_simple else None
     found = _NUMBER.fullmatch(cell)
     if not found or (found["before"] and found["after"]) or not _is_signed_once(found["prefix"], found["suffix"]):
+        return None
+    if _is_dressed_like_a_code(found) and not _HAS_CENTS(found["body"]):
         return None
     prefix, body, suffix = found["prefix"], found["body"], found["suffix"]
     unit = found["before"] or found["after"]
@@ -148,6 +169,7 @@ def number_form(cell: str) -> NumberForm | None:
         if unit or group or suffix or power >= 300:
             return None
     style = _style(cell, whole, exponent, mark)
+    exponent = found["exponent"] if style == "cut" else exponent
     return NumberForm(style, prefix, suffix, unit, group, mark, exponent, digits, len(parts["fraction"] or ""), power)
 
 
@@ -158,8 +180,10 @@ def narrowed(cell: str) -> str:
 def _style(cell: str, whole: str, exponent: str | None, mark: str | None) -> Style:
     if len(whole) > 1 and whole[0] == "0":
         return "zero-padded"
-    if exponent == "E" and not mark:
-        return "code-like"  # 12E3
+    if _CUT_BY_EXCEL(cell):
+        return "cut"
+    if not mark and (exponent == "E" or (exponent == "e" and len(whole) > 1)):
+        return "code-like"  # 12E3 and 12e3, where a program would write 1.2e4
     if cell == f"+{whole}" and len(whole) >= 8:
         return "code-like"  # a telephone number
     if cell == whole and whole.isdigit():
@@ -170,11 +194,18 @@ def _style(cell: str, whole: str, exponent: str | None, mark: str | None) -> Sty
     return "plain"
 
 
+def _is_dressed_like_a_code(found: re.Match[str]) -> bool:
+    """USD100, RM 101, '+4420794600 and 18+ are no amounts, though they would be with cents."""
+    prefix, unit = found["prefix"], found["before"]
+    is_glued_code = unit in _CODES.split() and prefix.endswith(unit)
+    return is_glued_code or unit in _RARER_CODES.split() or prefix.startswith(f"{GUARD}+") or "+" in found["suffix"]
+
+
 def _is_signed_once(prefix: str, suffix: str) -> bool:
     if not prefix and not suffix:
         return True
-    signs = sum(c in f"{MINUS}+(" for c in prefix) + sum(c in MINUS for c in suffix)
-    return signs <= 1 and prefix.count("(") == suffix.count(")") and ")" not in prefix and not {"(", "+"} & set(suffix)
+    signs = sum(c in f"{MINUS}+(" for c in prefix) + sum(c in f"{MINUS}+" for c in suffix)
+    return signs <= 1 and prefix.count("(") == suffix.count(")") and ")" not in prefix and "(" not in suffix
 
 
 def _is_evenly_grouped(whole: str, group: str | None) -> bool:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from dropload.spelling.dates import MONTHS, ORDINAL, full_year, possible_days
+from dropload.spelling.dates import MONTHS, ORDINAL, possible_days
 from dropload.spelling.patterns import any_of
+from dropload.spelling.years import full_year
 
 Grain = Literal["day", "week", "month", "quarter", "year"]
 GRAINS: tuple[Grain, ...] = ("day", "week", "month", "quarter", "year")  # the finest first

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,8 +12,10 @@ Meaning = Literal["boolean", "null", "maybe null", "error", "code"]
 
 WRAPPED_CODE = '="([^"]*)"'  # how exports make Excel keep leading zeros
 NULLS = ("null", "(null)", "<null>", "n/a", "#n/a", "n.a.", "(na)", "<na>", "nan", "nat", "\\n")
-MAYBE_NULLS = ("na", "none", "nil", "-", "--", "---", "–", "—", ".", "..", "...", "…")
+MAYBE_NULLS = ("na", "none", "nil", "-", "'-", "--", "---", "–", "—", ".", "..", "...", "…")
 ERRORS = ("#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#getting_data")
+# How MySQL and SAP write that there is no date.
+_ZERO_DATE = re.compile(r"(?:0000([-/.])00\1(?:00)|00([-/.])00\2(?:0000))(?:[T ]00:00(?::00(?:\.0+)?)?Z?)?")
 TRUE, FALSE = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 
 _MEANINGS: dict[str, Meaning] = {
@@ -30,9 +33,18 @@ class WordForm:
     pattern: str
 
 
+def unwrapped(cell: str) -> str | None:
+    """What stands inside ="…"."""
+    found = re.fullmatch(WRAPPED_CODE, cell) if cell.startswith("=") else None
+    return found[1] if found else None
+
+
 def word_form(cell: str) -> WordForm | None:
-    if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
+    if unwrapped(cell):
         return WordForm("code", WRAPPED_CODE)
-    # Excel's accounting format shows nothing as "$ -".
-    meaning = _MEANINGS.get(cell.lower()) or ("maybe null" if cell.strip("$€£¥ ") == "-" else None)
+    meaning = _MEANINGS.get(cell.lower())
+    if _ZERO_DATE.fullmatch(cell):
+        meaning = "null"
+    elif cell == '=""' or cell.strip("$€£¥ ") == "-":  # Excel's accounting format shows nothing as "$ -"
+        meaning = "maybe null"
     return WordForm(meaning, literal(cell)) if meaning else None

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from dropload.column_types import Kind
-from dropload.columns.interpret import Subject
 from dropload.columns.periods import is_period, month_number, split_period
+from dropload.columns.subject import Subject
 from dropload.columns.tally import Tally
 from dropload.errors import Held, quoted
 from dropload.feeds import ColumnSettings, Settings
@@ -230,7 +230,9 @@ def _subject(name: str, tally: Tally, pin: ColumnSettings, settings: Settings, k
         tally, kind = replace(tally, has_wrapped_codes=False), "text"
     date_order = pin.date_order or settings.date_order
     decimal_mark = pin.decimal_mark or settings.decimal_mark
-    return Subject(name, tally, date_order, decimal_mark, pin.type or kind)
+    return Subject(
+        name, tally, date_order, decimal_mark, pin.type or kind, years=pin.years, swapped_dates=pin.swapped_dates
+    )
 
 
 def _pattern_groups(column: _Column) -> dict[str, str | None]:

@@ -10,8 +10,9 @@ import polars as pl
 from dropload.column_types import ColumnType
 from dropload.columns.clues import Clues
 from dropload.columns.convert import values
-from dropload.columns.interpret import Subject, interpret
+from dropload.columns.interpret import interpret
 from dropload.columns.period_headers import HeaderPeriod
+from dropload.columns.subject import Subject
 from dropload.formats.rows import LINE
 from dropload.typed.fields import Field
 
