@@ -132,7 +132,11 @@ def assert_every_line_is_accounted_for_once(reading, line_count):
 @example(seed=100_000)
 def test_a_generated_table_reads_back_equal(read, seed):
     content, names, rows, rejected = generated(seed)
-    reading = read(content)
+    try:
+        reading = read(content)
+    except Held as held:  # its one accented name may not tell the encoding
+        assert held.question.answers[0].settings == {"encoding": "cp1252"}
+        reading = read(content, encoding="cp1252")
     assert (reading.frame.columns, reading.frame.rows(), [reject.line for reject in reading.rejects]) == (
         names,
         rows,

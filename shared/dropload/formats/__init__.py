@@ -79,7 +79,9 @@ def open_tables(file: Unpacked, guide: Guide, keep_all: bool = False) -> Opened:
 
 def _open_text(open_file: Opener, guide: Guide, keep_all: bool) -> Opened:
     settings = guide.settings
-    text = Text(open_file, settings.encoding, limits.BLOCK_BYTES * (4 if keep_all else 1))
+    known = [recipe.dialect for recipe in guide.recipes if recipe.dialect]
+    block_bytes = limits.BLOCK_BYTES * (4 if keep_all else 1)
+    text = Text(open_file, settings.encoding, block_bytes, [dialect.encoding for dialect in known])
     start = "".join(text.head[:200])[:_TELLING_CHARACTERS].lstrip()
     if start.startswith("<") and _HTML.search(start) and "<Workbook" not in start:
         return Opened("html", html_sheets(text, wanted_sheets(settings)))
@@ -89,7 +91,7 @@ def _open_text(open_file: Opener, guide: Guide, keep_all: bool) -> Opened:
         or_else = f", or not in {settings.encoding}" if settings.encoding else ""
         raise Held(f"This file is binary data{or_else}. {WHAT_IS_READ}")
     lines = text.lines_from(settings.skip_lines + 1) if settings.skip_lines else text.head
-    dialect, evidence = detect_dialect(lines, settings, [recipe.dialect for recipe in guide.recipes if recipe.dialect])
+    dialect, evidence = detect_dialect([line.replace("\0", " ") for line in lines], settings, known)
     if dialect.widths:
         return Opened("fixed width", [FixedSheet(text, dialect, evidence)], streams=True)
     return Opened("delimited", [DelimitedSheet(text, dialect, evidence)], streams=True)

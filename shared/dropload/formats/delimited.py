@@ -6,6 +6,7 @@ has shown to be plain. Every other line goes through the `Splitter`, which has t
 
 from __future__ import annotations
 
+import re
 from collections.abc import Generator
 from functools import cache
 from itertools import chain, pairwise
@@ -15,6 +16,7 @@ import polars as pl
 from dropload import limits
 from dropload.ahead import ahead
 from dropload.formats.lines import TextSheet, for_polars, lines_of, with_line_feeds
+from dropload.formats.nuls import without_field_padding
 from dropload.formats.rows import (
     TEXT,
     UNCLOSED_QUOTE,
@@ -38,7 +40,8 @@ _MANY_WIDER_LINES = 100  # are a wider table further down, where a few may be da
 
 class DelimitedSheet(TextSheet):
     def sample(self, first_line: int) -> list[Row]:
-        return splitter_for(self._dialect).rows(self._sample_lines(first_line), first_line, limits.SAMPLE_ROWS)
+        lines = [self._unpadded(line.encode()).decode() for line in self._sample_lines(first_line)]
+        return splitter_for(self._dialect).rows(lines, first_line, limits.SAMPLE_ROWS)
 
     def blocks(self, first_line: int, width: int) -> Generator[Block]:
         return self._parsed(_BlockParser(self._dialect, width, first_line), first_line)
@@ -49,9 +52,13 @@ class DelimitedSheet(TextSheet):
     def _parsed(self, parser: _BlockParser, first_line: int) -> Generator[Block]:
         for lines, following in pairwise(chain(ahead(self._text.blocks_to_number(first_line)), [None])):
             assert lines is not None
-            block = parser.parse(lines.data, is_last=following is None)
+            block = parser.parse(self._unpadded(lines.data), is_last=following is None)
             lines.end_before(parser.unread_line)
             yield block
+
+    def _unpadded(self, data: bytes) -> bytes:
+        quote, delimiter = re.escape(self._dialect.quote or ""), re.escape(self._dialect.delimiter or "\n")
+        return without_field_padding(data, rf"(?:{quote})? *(?:{delimiter}|\r|\n|$)")
 
 
 class _BlockParser:

@@ -10,6 +10,7 @@ import polars as pl
 
 from dropload import limits
 from dropload.formats.lines import TextSheet, lines_of, with_line_feeds
+from dropload.formats.nuls import NUL_MARK
 from dropload.formats.rows import UNREADABLE, Block, Row, cell_names, numbered
 from dropload.formats.splitter import undecodable
 from dropload.recipe import Dialect
@@ -39,7 +40,7 @@ def cut_block(lines: pl.Series, numbers: pl.Series, dialect: Dialect, width: int
     text = pl.first().str.strip_chars_start("\f")
     cells = [text.str.slice(start, end - start) for start, end in pairwise([*starts, limits.LINE_BYTES])]
     trimmed = [cell.str.strip_chars(SPACE).replace("", None) for cell in cells]
-    plain = ~text.str.contains(UNREADABLE, literal=True) & (len(starts) == width)
+    plain = ~text.str.contains(f"[{UNREADABLE}\\x00]") & (len(starts) == width)
     for start in starts[1:] if dialect.gutters else ():
         plain &= ~text.str.slice(start - 1, 2).str.contains("[^ ]{2}")
     is_plain = lines.to_frame().select(plain).to_series()
@@ -122,9 +123,20 @@ def _starts(dialect: Dialect) -> list[int]:
 
 
 def _cut(line: str, number: int, starts: list[int], gutters: bool) -> Row:
+    if "\0" in line:
+        return _cut_with_nuls(line, number, starts, gutters)
     text = line.lstrip("\f")
     if gutters and any(len(text[start - 1 : start + 1].replace(" ", "")) == 2 for start in starts[1:]):
         row = Row(number, number, [text.strip(SPACE)], line)  # it runs across a gutter, so it is no row of cells
     else:
         row = Row(number, number, [text[start:end].strip(SPACE) for start, end in pairwise([*starts, None])], line)
     return undecodable(row) if UNREADABLE in line else row
+
+
+def _cut_with_nuls(line: str, number: int, starts: list[int], gutters: bool) -> Row:
+    """Around a cell's text they pad it as spaces do. Inside it they are damage."""
+    row = _cut(line.replace("\0", " "), number, starts, gutters)
+    text = line.lstrip("\f")
+    if any("\0" in text[start:end].strip(f"{SPACE}\0") for start, end in pairwise([*starts, None])):
+        return undecodable(Row(number, number, row.cells, line.replace("\0", NUL_MARK)))
+    return row

@@ -12,6 +12,7 @@ import polars as pl
 from dropload import limits
 from dropload.errors import Held
 from dropload.formats.grid import GridSheet
+from dropload.formats.nuls import NUL_MARK, without_field_padding
 from dropload.formats.picking import picked
 from dropload.formats.rows import UNREADABLE
 from dropload.formats.signatures import NotATable
@@ -37,6 +38,9 @@ def html_tables(text: Text) -> list[Rows]:
     for block in text.blocks():
         if (size := size + len(block)) > limits.WORKBOOK_BYTES:
             raise Held(f"The HTML file is larger than the limit of {limits.WORKBOOK_BYTES // limits.MB} MB.")
+        block = without_field_padding(block, "<")
+        if NUL_MARK.encode() in block:
+            raise Held("The HTML is damaged: it has NUL bytes inside its text. Have it sent again.")
         if UNREADABLE.encode() in block:
             raise Held(f"The HTML has bytes that do not decode as {text.encoding}. Set encoding.", "encoding")
         try:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from dropload import limits
+from dropload.formats.nuls import NUL_MARK
 from dropload.formats.rows import UNCLOSED_QUOTE, UNREADABLE, Row
 from dropload.recipe import Dialect
 from dropload.spelling.looks import FIGURES, look_of
@@ -114,5 +115,5 @@ def _checked(row: Row) -> Row:
 
 def undecodable(row: Row) -> Row:
     cells = [cell.replace(UNREADABLE, "") for cell in row.cells]
-    fault = "bytes that do not decode in the file's encoding"
+    fault = "a NUL byte inside a field" if NUL_MARK in row.text else "bytes that do not decode in the file's encoding"
     return Row(row.line, row.last_line, cells, row.text.replace(UNREADABLE, ""), fault)

@@ -13,6 +13,7 @@ from dropload.formats.json.uniform import Template
 from dropload.formats.json.values import Unfit, end_of_value, record_at
 from dropload.formats.keyed import Batch, Records
 from dropload.formats.lines import lines_of, with_line_feeds
+from dropload.formats.nuls import without_field_padding
 from dropload.formats.rereading import Opener
 from dropload.formats.rows import UNREADABLE
 from dropload.formats.text import Text
@@ -26,6 +27,7 @@ def json_lines_records(open_file: Opener, encoding: str | None) -> Records:
 def _batches(open_file: Opener, encoding: str | None) -> Generator[Batch]:
     first_line = 1
     for block in Text(open_file, encoding, limits.BLOCK_BYTES).blocks():
+        block = without_field_padding(block, '"')
         if batch := _uniform_batch(block, first_line):
             yield batch
             first_line += len(batch.lines)
