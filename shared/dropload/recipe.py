@@ -20,6 +20,7 @@ class Dialect:
     escape: str | None = None
     widths: tuple[int, ...] | None = None  # of a fixed-width file's columns, but for the last
     gutters: bool = False  # whether a space must stand between such columns
+    quoted_lines: bool = False  # each line is in quotes as a whole, with the quotes inside it doubled
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
+import tracemalloc
+
 import pytest
 
 from dropload import Held, limits
+from dropload.formats.splitter import Splitter
 
 TABLE = [("sku", "item", "qty"), ("K-11", "Brass hinge", "4"), ("K-12", "Bracket", "10"), ("K-13", "Washer", "250")]
 ROWS = [("K-11", "Brass hinge", 4), ("K-12", "Bracket", 10), ("K-13", "Washer", 250)]
@@ -150,3 +153,90 @@ def test_everything_can_be_pinned(read):
 def test_a_wrong_pinned_encoding_holds(read):
     with pytest.raises(Held, match="decode"):
         read("id,name\n1,Müller\n2,José\n".encode("cp1252"), encoding="utf-8")
+
+
+def test_a_table_of_words_with_tabs_under_titles(read):
+    reading = read("Staff list\n\nname\tcity\nAda\tLeeds\nBo\tYork\n")
+    assert reading.frame.rows() == [("Ada", "Leeds"), ("Bo", "York")]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        'Firm "Sunrise"',
+        '"Old" Mill',
+        'The "Old" Mill, Leeds',
+        'Pipe 5"',
+        'Sizes "S","M" only',
+        'OOO "TD "Lux"',
+        'O"Neil',
+    ],
+)
+@pytest.mark.parametrize("line", ['"{n}","{text}","4"', '{n},4,"{text}"'])
+@pytest.mark.parametrize("plain_rows", [0, 1500], ids=["in every row", "past the sample"])
+def test_inner_quotes_that_are_not_doubled(read, value, line, plain_rows):
+    texts = ["plain"] * plain_rows + [value] * 3
+    header = line.format(n="id", text="text").replace("4", "qty")
+    reading = read("".join(f"{row}\n" for row in [header, *(line.format(n=n, text=t) for n, t in enumerate(texts))]))
+    assert (reading.frame["text"].to_list(), reading.rejects) == (texts, [])
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['"a "b","c" d","e "f","g" h"', '2,"a "b" c","d",5', '"2","a "b" c"'],
+    ids=["two splits", "a field too many", "a field too few"],
+)
+def test_inner_quotes_with_no_single_split_are_a_reject(read, line):
+    reading = read(f'"id","text","note"\n"1","x","y"\n{line}\n"3","x","y"\n')
+    assert (reading.frame["id"].to_list(), [reject.line for reject in reading.rejects]) == ([1, 3], [3])
+
+
+def test_a_cut_after_a_doubled_quote_is_no_inner_quote(read):
+    with pytest.raises(Held, match="truncated"):
+        read('id,text\n1,"a ""b"""\n2,"c"\n3,"he said ""')
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("title", ["", "Stock list\n"])
+@pytest.mark.parametrize("wraps_all", [True, False], ids=["all lines", "lines with quotes"])
+def test_lines_that_are_quoted_whole(read, delimiter, title, wraps_all):
+    table = [*TABLE, ("K-14", f'"Roller{delimiter} 9"" wide"', "5")]
+    lines = [delimiter.join(row) for row in table]
+    wrapped = ['"' + line.replace('"', '""') + '"' if wraps_all or '"' in line else line for line in lines]
+    reading = read(title + "\r\n".join(wrapped) + "\r\n")
+    assert (reading.frame.columns, reading.rejects) == (list(TABLE[0]), [])
+    assert reading.frame.rows() == [*ROWS, ("K-14", f'Roller{delimiter} 9" wide', 5)]
+
+
+def test_a_quoted_note_is_no_row(read):
+    assert read(written() + '\n"Source: Leeds, York, Hull"\n').frame.rows() == ROWS
+
+
+@pytest.mark.parametrize("field", ["1,", '"1",', "1~"])
+def test_millions_of_fields_are_refused_unsplit(read, field):
+    text = field * 1_000_000 + "\n"
+    tracemalloc.start()
+    with pytest.raises(Held, match="more columns than the limit"):
+        read(text)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 15 * len(text)
+
+
+def test_one_line_of_too_many_fields_is_a_reject(read):
+    reading = read(written() + "1," * 100_000 + "\nK-14,Nut,5\n")
+    assert reading.frame.rows() == [*ROWS, ("K-14", "Nut", 5)]
+    assert [(reject.line, reject.reason) for reject in reading.rejects] == [(5, "more fields than the limit of 4,096")]
+
+
+@pytest.mark.parametrize("blank", ["\n", " \r\n"], ids=repr)
+def test_a_run_of_blank_lines_is_split_once(read, monkeypatch, blank):
+    split, row = [], Splitter.row
+    monkeypatch.setattr(Splitter, "row", lambda *arguments: split.append(1) or row(*arguments))
+    reading = read(written() + blank * 200_000 + "K-14,Nut,5\nK-15,Pin,6,7\nK-16,Cap,8\n")
+    assert reading.frame.rows() == [*ROWS, ("K-14", "Nut", 5), ("K-16", "Cap", 8)]
+    assert reading.profile.to_dict()["layout"]["skipped"] == [
+        {"first_line": 5, "last_line": 200_004, "reason": "empty"}
+    ]
+    assert [reject.line for reject in reading.rejects] == [200_006]
+    assert len(split) < 20_000

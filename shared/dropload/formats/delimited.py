@@ -7,9 +7,9 @@ has shown to be plain. Every other line goes through the `Splitter`, which has t
 from __future__ import annotations
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 
 import polars as pl
 
@@ -35,6 +35,7 @@ from dropload.recipe import Dialect
 from dropload.spelling.patterns import SPACE, literal
 
 _WIDEST_EXACT_PATTERN = 100
+_MANY_ODD_LINES = 1000
 _MANY_WIDER_LINES = 100  # are a wider table further down, where a few may be damage
 
 
@@ -109,7 +110,8 @@ class _BlockParser:
         inside: list[int] = []
         count = total = len(lines)
         resume, self._unfinished = 0, b""
-        for at, text in zip((~plain).arg_true().to_list(), lines.filter(~plain).to_list(), strict=True):
+        unterminated = not data.endswith((b"\n", b"\r"))
+        for at, text, repeats in _odd_lines(lines, plain):
             if at < resume:
                 continue
 
@@ -121,9 +123,11 @@ class _BlockParser:
                 count, self._unfinished = at, b"".join(raw_lines()[at:])
                 inside += range(at, total)
                 break
-            rows.append(row)
+            row = splitter.mended(row, self._width, has_no_line_end=at + 1 == total and unterminated)
             resume = at + 1 + row.last_line - row.line
             inside += range(at + 1, resume)
+            row.last_line += repeats
+            rows.append(row)
         if inside:
             plain.scatter(inside, False)
         return rows, count
@@ -133,11 +137,11 @@ class _BlockParser:
         special = f"\r{UNREADABLE}{quote}" + r"\\" * (self._dialect.escape == "\\")
         in_delimiter = delimiter * (len(self._delimiter.encode()) > 1)
 
-        def run_of(excluded: str, repeat: str) -> str:
+        def run_of(excluded: str, times: str) -> str:
             if self._padded:
-                return f"[^{excluded}]{'*' if repeat else '+'}"
+                return f"[^{excluded}]{'*' if times else '+'}"
             edge = f"[^{excluded}{literal(SPACE)}]"
-            return f"(?:{edge}(?:[^{excluded}]*{edge})?){repeat}"
+            return f"(?:{edge}(?:[^{excluded}]*{edge})?){times}"
 
         field = run_of(special + delimiter, "?" * (self._width > 1))
         if quote:
@@ -174,6 +178,20 @@ class _BlockParser:
         return cells.select(pl.all().str.strip_chars(SPACE).replace("", None)) if self._padded else cells
 
 
+def _odd_lines(lines: pl.Series, plain: pl.Series) -> Iterable[tuple[int, str, int]]:
+    """Each line that is not plain: its place, its text, and how many more lines it stands for.
+
+    Where there are many, the first of a run of blank lines stands for the others.
+    """
+    places, texts = (~plain).arg_true(), lines.filter(~plain)
+    if len(texts) < _MANY_ODD_LINES:
+        return zip(places.to_list(), texts.to_list(), repeat(0))
+    is_blank = texts.str.strip_chars(" \t") == ""
+    is_first = ~(is_blank & is_blank.shift() & (places.diff() == 1)).fill_null(False)
+    repeats = places.filter(is_first.shift(-1, fill_value=True)) - places.filter(is_first)
+    return zip(places.filter(is_first).to_list(), texts.filter(is_first).to_list(), repeats.to_list(), strict=True)
+
+
 class _RaggedParser(_BlockParser):
     """Takes lines of any usual number of cells for plain, and says how many each has."""
 
@@ -190,7 +208,8 @@ class _RaggedParser(_BlockParser):
         wider = widths.filter(is_row & (widths > self._width) & (widths <= limits.COLUMNS))
         if len(wider) >= _MANY_WIDER_LINES:
             self._width = wider.sort()[-_MANY_WIDER_LINES]
-        return is_row & (widths <= self._width) & (lines != "")
+        may_be_quoted_whole = (widths == 1) & lines.str.starts_with(self._dialect.quote or NO_DELIMITER)
+        return is_row & (widths <= self._width) & (lines != "") & ~may_be_quoted_whole
 
     def _cells(self, prepared: bytes) -> pl.DataFrame:
         full_line = (self._delimiter * (self._width - 1) + "\n").encode()  # polars takes the width from the first

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from dropload import limits
+from dropload.formats.inner_quotes import INCH_MARK, only_split
 from dropload.formats.nuls import NUL_MARK
 from dropload.formats.rows import UNCLOSED_QUOTE, UNREADABLE, Row
 from dropload.recipe import Dialect
 from dropload.spelling.looks import FIGURES, look_of
 from dropload.spelling.patterns import SPACE
 
-NO_DELIMITER = "\0"  # NULs are gone by now, so this splits nothing
+NO_DELIMITER = "\0"  # NULs are gone or marked by now, so this splits nothing
 STRAY_QUOTE = "a stray quote"
+TOO_WIDE = f"more fields than the limit of {limits.COLUMNS:,}"
 
 # A lone quote inside an unquoted field is text where it marks inches, and else the sign of a lost delimiter.
-_INCHES = re.compile(r'[0-9½¼¾] ?"|\\"')
-_CLEAR_INCHES = re.compile(r'[0-9½¼¾] ?"(?![A-Z][a-z])|\\"')
+_INCHES = re.compile(rf'{INCH_MARK}|\\"')
+_CLEAR_INCHES = re.compile(rf'{INCH_MARK}(?![A-Z][a-z])|\\"')
 
 
 class Splitter:
@@ -26,6 +29,7 @@ class Splitter:
         self._delimiter = dialect.delimiter or NO_DELIMITER
         self._quote = dialect.quote or NO_DELIMITER
         self._backslash = dialect.escape == "\\"
+        self._has_quoted_lines = dialect.quoted_lines
         delimiter, quote = re.escape(self._delimiter), re.escape(self._quote)
         pad = "[" + "".join(c for c in " \t\f" if c not in self._delimiter) + "]*+"
         escaped, slash = (r"\\.|", r"\\") if self._backslash else ("", "")
@@ -35,6 +39,8 @@ class Splitter:
         self._fields = re.compile(f"{field}{delimiter}", re.DOTALL)
         self._whole = re.compile(f"(?:{field}{delimiter})*+{field}".replace("((?:", "(?:(?:"), re.DOTALL)
         self._open = re.compile(f"(?:{field}{delimiter})*+{pad}{quote}{inside}".replace("((?:", "(?:(?:"), re.DOTALL)
+        self._too_wide = re.compile(f"(?:{field}{delimiter}){{{limits.COLUMNS}}}", re.DOTALL)
+        self._quoted_field = re.compile(f"(?:^|{delimiter}){quote}{inside}{quote}(?:{delimiter}|$)", re.DOTALL)
         self._unescape = re.compile(rf"\\({quote}|\\|{delimiter})|{quote}({quote})")
 
     def cells(self, text: str) -> list[str] | None:
@@ -54,7 +60,9 @@ class Splitter:
 
     def row(self, text: str, line: int, following: Callable[[int], str | None]) -> Row:
         """The record that starts with this line. `following(n)` is the line n further on, with its line end."""
-        cells = self.cells(text)
+        if len(text) >= limits.COLUMNS and self._too_wide.match(text):
+            return Row(line, line, self._loose_cells(text), text, TOO_WIDE)
+        cells = self._record_cells(text)
         if cells is not None:
             return _checked(Row(line, line, cells, text))
         fault = STRAY_QUOTE
@@ -64,7 +72,7 @@ class Splitter:
                 fault = UNCLOSED_QUOTE
             else:
                 record = "".join(lines).rstrip("\r\n")
-                cells = self.cells(record)
+                cells = self._record_cells(record)
                 if cells is not None and not self._swallows_rows(text, lines[-1], cells):
                     return _checked(Row(line, line + len(lines) - 1, cells, record))
         return Row(line, line, [cell.strip(self._quote) for cell in self._loose_cells(text)], text, fault)
@@ -79,7 +87,30 @@ class Splitter:
 
             rows.append(self.row(lines[at].rstrip("\r\n"), first_line + at, following))
             at = rows[-1].last_line - first_line + 1
-        return rows
+        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and not row.fault)
+        width = max(widths, key=lambda size: (widths[size], size), default=1)
+        is_cut_off = at == len(lines) and not "".join(lines[-1:]).endswith(("\n", "\r"))
+        return [self.mended(row, width, is_cut_off and row is rows[-1]) for row in rows]
+
+    def mended(self, row: Row, width: int, has_no_line_end: bool) -> Row:
+        """A row whose quotes are not in order is sound after all if only one split fits the table."""
+        has_odd_quotes = row.fault in (STRAY_QUOTE, UNCLOSED_QUOTE) and self._quote == '"'
+        may_be_cut_short = row.fault == UNCLOSED_QUOTE and has_no_line_end
+        if not has_odd_quotes or may_be_cut_short or width == 1:
+            return row
+        cells = only_split(row.text, self._delimiter, width)
+        return _checked(Row(row.line, row.line, cells, row.text)) if cells else row
+
+    def _record_cells(self, text: str) -> list[str] | None:
+        """A spreadsheet that takes each line for one cell saves it in quotes: all lines, or those that have quotes."""
+        cells = self.cells(text)
+        if cells is None or len(cells) > 1 or not text.startswith(self._quote):
+            return cells
+        inside = unwrapped(text, self._quote)
+        is_a_line = self._has_quoted_lines or self._quoted_field.search(inside)
+        if is_a_line and self._delimiter in inside and not self._too_wide.match(inside):
+            return self.cells(inside) or cells
+        return cells
 
     def _until_closed(self, following: Callable[[int], str | None]) -> list[str] | None:
         lines, size = [following(0) or ""], 0
@@ -101,12 +132,17 @@ class Splitter:
         return (True, True) in figures and all(above == below for above, below in figures)
 
     def _loose_cells(self, text: str) -> list[str]:
-        return [cell.strip(SPACE) for cell in text.split(self._delimiter)]
+        return [cell.strip(SPACE) for cell in text.split(self._delimiter, limits.COLUMNS)]
 
 
 @lru_cache(maxsize=64)
 def splitter_for(dialect: Dialect) -> Splitter:
     return Splitter(dialect)
+
+
+def unwrapped(line: str, quote: str) -> str:
+    """What is inside a line that is quoted whole."""
+    return line.rstrip()[1:-1].replace(quote * 2, quote)
 
 
 def _checked(row: Row) -> Row:

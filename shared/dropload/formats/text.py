@@ -128,13 +128,15 @@ class _Decoder:
                 yield from _whole_lines(_transcoded(chunks, self.encoding))
 
     def _decoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        run_up = b""
         for block in blocks:
             if block.isascii() and not self.encoding.startswith(("iso2022", "utf-7")):
+                run_up = (run_up + block[-_LONGEST_RUN_UP:])[-_LONGEST_RUN_UP:]
                 yield block
                 continue
             waiting = [block]
             if self._encoding is None:
-                stretch = _from_first_accent(block)
+                stretch = _from_first_accent(run_up + block)
                 while len(stretch) < _STRETCH and (more := next(blocks, None)):
                     waiting.append(more)
                     stretch += more
@@ -150,8 +152,8 @@ class _Decoder:
 def _from_first_accent(block: bytes) -> bytes:
     accent = _NOT_ASCII.search(block)
     at = accent.start() if accent else 0
-    earliest = max(at - _LONGEST_RUN_UP, 0)
-    if earliest == 0:
+    earliest = at - _LONGEST_RUN_UP
+    if earliest < 0:
         return block  # with the header, whose words tell the language
     return block[block.rfind(b"\n", earliest, at) + 1 or earliest :]
 
