@@ -1,5 +1,6 @@
 import io
 import re
+import sys
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal as D
 
@@ -10,6 +11,8 @@ from odf import opendocument, table, text
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from dropload import Held, limits
+from dropload.errors import Transient
+from dropload.formats import workbook
 from support.workbooks import rewritten, xlsb, xlsx, zipped
 
 STOCK = [("sku", "qty"), ("K-11", 4), ("K-12", 10), ("K-13", 250)]
@@ -95,6 +98,97 @@ def test_leading_zeros_that_start_far_down(read):
     assert read(xlsx([("id", "zip"), *((n, 30412) for n in range(398)), (398, 1907)], pad)).frame["zip"][
         -2:
     ].to_list() == ["30412", "01907"]
+
+
+def with_prefixes(xml):
+    return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+
+
+RESPELLINGS = {
+    "prefixes": with_prefixes,
+    "single quotes": lambda xml: xml.replace(b'"', b"'"),
+    "attribute order": lambda xml: re.sub(rb'<c (r="\w+") ([^>/]*)', rb"<c \2 \1", xml),
+    "white space": lambda xml: xml.replace(b"><", b">\n <").replace(b'<c r="', b'<c\n\tr = "'),
+    "no cell addresses": lambda xml: re.sub(rb'<c r="\w+"', b"<c", xml),
+    "no addresses": lambda xml: re.sub(rb' r="\w+"', b"", xml),
+    "some addresses": lambda xml: re.sub(rb'<c r="[AC]\d"', b"<c", xml),
+    "comments": lambda xml: xml.replace(b"<f>", b"<!-- <c r='A2'><f>1</f></c> --><f>"),
+    "inline strings": lambda xml: re.sub(
+        rb'<c r="A2".*?</c>', b'<c r="A2" t="inlineStr"><is><r><t>K-</t></r><r><t>11</t></r></is></c>', xml
+    ),
+}
+
+
+@pytest.mark.parametrize("respelling", RESPELLINGS)
+def test_xml_that_is_not_spelt_as_excel_spells_it(read, respelling):
+    def pad(book):
+        book.active["B2"].number_format = "00000"
+
+    rows = [("sku", "zip", "qty"), ("K-11", 1907, 4), ("K-12", 30412, "=C2*2"), ("K-13", 501, 6)]
+    reading = read(rewritten(xlsx(rows, pad), SHEET, RESPELLINGS[respelling]))
+    assert reading.frame.rows() == [("K-11", "01907", 4), ("K-13", "501", 6)]
+    assert [(reject.line, reject.text) for reject in reading.rejects] == [(3, "K-12\t30412\t=C2*2")]
+
+
+def test_a_formula_is_found_under_a_prefix_where_no_format_tells(read):
+    reading = read(rewritten(xlsx([*STOCK[:2], ("K-9", "=B2*2"), *STOCK[2:]]), SHEET, with_prefixes))
+    assert [reject.line for reject in reading.rejects] == [3]
+
+
+def priced(*formats, **sheets):
+    """The formats are those of the numbers in column B, through all the sheets."""
+
+    def edit(book):
+        for cell, code in zip((cell for sheet in book for cell in sheet["B"][1:]), formats, strict=True):
+            cell.number_format = code
+
+    return xlsx(COSTS, edit, **sheets)
+
+
+COSTS = [("project", "cost"), ("Bridge", 1200.125), ("Depot", -940)]
+
+
+@pytest.mark.parametrize(
+    ("formats", "texts"),
+    [
+        (("[$€-407]#,##0.00", '"£"#,##0.00'), ["€1200.125", "£-940"]),
+        (("[$$-409]0.00", "[$$-1009]0.00"), ["$1200.125", "-940 CAD"]),
+        (('#,##0.00\\ "zł"', "#,##0.00\\ [$CHF-807]"), ["1200.125 zł", "-940 CHF"]),
+        (('_-* #,##0\\ "€"_-;-0', '"$"#,##0_);("$"#,##0)'), ["€1200.125", "$-940"]),
+    ],
+)
+def test_currencies_that_differ_only_in_the_format(read, formats, texts):
+    book = priced(*formats)
+    with pytest.raises(Held, match="mixes the currencies"):
+        read(book)
+    assert read(book, columns=[{"name": "cost", "type": "text"}]).frame["cost"].to_list() == texts
+    assert read(book, columns=[{"name": "cost", "type": "decimal"}]).frame["cost"].to_list() == [D("1200.125"), -940]
+
+
+@pytest.mark.parametrize("other", ['0.00 "EUR"', "0.00", "0.00\\ _£"])
+def test_one_currency_in_several_formats_is_no_mix(read, other):
+    assert read(priced("[$€-407]0.00", other)).frame["cost"].to_list() == [D("1200.125"), -940]
+
+
+def test_currencies_that_differ_between_sheets_of_one_table(read):
+    with pytest.raises(Held, match="mixes the currencies £ and €"):
+        read(priced("€0", "€0", "£0", Paris=COSTS, Leeds=[COSTS[0], ("Quay", 5)]))
+
+
+def test_a_column_of_currencies_makes_the_formats_needless(read):
+    rows = [("project", "cost", "currency"), ("Bridge", 12, "EUR"), ("Depot", 9, "GBP")]
+    assert read(priced("€0", "£0", Data=rows)).frame.rows() == rows[1:]
+
+
+def test_currencies_in_the_formats_of_an_xls(read):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for number, (row, shown) in enumerate(zip(COSTS, ["General", "[$€-407]0.00", '"£"0.00'], strict=True)):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value, xlwt.easyxf(num_format_str=shown))
+    book.save(file := io.BytesIO())
+    with pytest.raises(Held, match="mixes the currencies £ and €"):
+        read(file.getvalue())
 
 
 def test_xls(read):
@@ -198,6 +292,28 @@ def test_limits_of_size_and_time(read, monkeypatch):
         read(xlsx(STOCK))
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1000)
     with pytest.raises(Held, match="larger than the limit"):
+        read(xlsx(STOCK))
+
+
+def test_text_that_is_stored_once_counts_for_each_cell(read, monkeypatch):
+    rows = [("n", "note"), *((n, "x" * 30_000) for n in range(300))]
+    assert read(xlsx(rows)).frame.rows() == rows[1:]
+    monkeypatch.setattr(limits, "WORKBOOK_TEXT", 12 * limits.MB)
+    with pytest.raises(Held, match="more text than the limit of 12 MB"):
+        read(xlsx(Jan=rows, Feb=rows))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the memory")
+def test_the_memory_limit_is_not_called_damage(read, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_MEMORY", 200 * limits.MB)
+    with pytest.raises(Held, match=r"^Reading the workbook passes the limit of 200 MB of memory"):
+        read(xlsx(STOCK, lambda book: book.active.__setitem__("J900000", "x")))
+
+
+@pytest.mark.parametrize(("owner", "name"), [(sys, "executable"), (workbook, "_CHILD")])
+def test_a_child_that_cannot_start_is_no_fault_of_the_file(read, monkeypatch, tmp_path, owner, name):
+    monkeypatch.setattr(owner, name, str(tmp_path / "missing"))
+    with pytest.raises(Transient, match="could not start"):
         read(xlsx(STOCK))
 
 

@@ -42,7 +42,7 @@ _MAY_PASS = (
     "The database refused the rows",  # a change to any constraint or row
     "the database finds",
     "a foreign key of",
-    "or passes the limit of",  # a machine that is less busy
+    "passes the limit of",  # a machine that is less busy
     "which are no longer kept",  # a rebuild
 )
 _SHARED_START = MAX_NAME // 3  # a further table's name has at least so much of its feed's

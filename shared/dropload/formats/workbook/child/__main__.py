@@ -4,19 +4,33 @@ from __future__ import annotations
 
 import io
 import marshal
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from markup import Markup, is_encrypted, markup_reader  # type: ignore[import-not-found]
+from books import is_encrypted, markup_reader  # type: ignore[import-not-found]
+from markup import Markup  # type: ignore[import-not-found]
+from number_formats import NumberFormat, names_currency, padded, with_currency  # type: ignore[import-not-found]
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 _CELLS_IN_A_REPLY = 100_000
+_TEXT_IN_A_REPLY = 8 << 20  # the parent has each reply three times over while it takes it in
+
+
+class Job(NamedTuple):
+    data: bytes
+    wanted: list[str | int]
+    unreadable: str
+    memory: int
+    most_cells: int
+    most_columns: int
 
 
 class Refusal(Exception):
@@ -24,40 +38,57 @@ class Refusal(Exception):
 
 
 def main() -> None:
-    data, wanted, unreadable, memory, most_cells, most_columns = marshal.loads(sys.stdin.buffer.read())
+    job = Job(*marshal.loads(sys.stdin.buffer.read()))
+    _reply("started")
     with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such cap
         import resource
 
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_AS, (job.memory, job.memory))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        read_markup = markup_reader(data, unreadable)
-        with ThreadPoolExecutor(1) as thread:
-            for name in _sheet_names(workbook, wanted):
-                markup = thread.submit(read_markup, name)
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in data[:100])
-                most_cells -= sheet.height * sheet.width
-                if most_cells < 0 or sheet.width > most_columns:
-                    raise Refusal(
-                        f"Sheet {name!r} spans {sheet.height:,} rows and {sheet.width:,} columns, which takes the "
-                        "workbook past the limit. Delete stray cells far from the table, or send CSV.",
-                        None,
-                    )
-                _send_sheet(sheet, markup.result())
+        _send_workbook(job)
         _reply("done")
     except Refusal as refusal:
         _reply("held", *refusal.args)
     except MemoryError:
-        raise
+        os.abort()  # as calamine does, so that the parent has one sign for it
     except Exception as error:
-        if isinstance(error, PasswordError) or is_encrypted(data):
-            return _reply("held", "The workbook is encrypted with a password. Have it sent without one.", None)
-        if "limit exceeded" in str(error):
-            return _reply(
-                "held", "A sheet spans more cells than the limit. Delete stray cells far from the table.", None
-            )
-        _reply("held", f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}.", None)
+        _reply("held", _complaint(error, job.data), None)
+
+
+def _complaint(error: Exception, data: bytes) -> str:
+    if isinstance(error, PasswordError) or is_encrypted(data):
+        return "The workbook is encrypted with a password. Have it sent without one."
+    if "limit exceeded" in str(error):
+        return "A sheet spans more cells than the limit. Delete stray cells far from the table."
+    return f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}."
+
+
+def _send_workbook(job: Job) -> None:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(job.data))
+    read_markup, cells_left = markup_reader(job.data, job.unreadable), job.most_cells
+    with ThreadPoolExecutor(1) as thread:
+        markups = {name: thread.submit(read_markup, name) for name in _sheet_names(workbook, job.wanted)}
+        for name, markup in markups.items():
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in job.data[:100])
+            cells_left -= sheet.height * sheet.width
+            if cells_left < 0 or sheet.width > job.most_columns:
+                raise Refusal(
+                    f"Sheet {name!r} spans {sheet.height:,} rows and {sheet.width:,} columns, which takes the "
+                    "workbook past the limit. Delete stray cells far from the table, or send CSV.",
+                    None,
+                )
+            _send_sheet(sheet, markup.result(), _mixed_columns(other.result() for other in markups.values()))
+            del sheet  # before the next one takes its memory
+
+
+def _mixed_columns(markups: Iterable[Markup]) -> set[int]:
+    """Those whose formats have several currencies. Sheets may load as one table, so they count together."""
+    currencies = defaultdict[int, set[str]](set)
+    for markup in markups:
+        for column, found in markup.currencies.items():
+            currencies[column] |= found
+    return {column for column, found in currencies.items() if len(found) > 1}
 
 
 def _sheet_names(workbook: CalamineWorkbook, wanted: list[str | int]) -> list[str]:
@@ -73,7 +104,7 @@ def _sheet_names(workbook: CalamineWorkbook, wanted: list[str | int]) -> list[st
     raise Refusal(f"The workbook has no sheet {missing}. It has {present}.", "sheet")
 
 
-def _send_sheet(sheet: CalamineSheet, markup: Markup) -> None:
+def _send_sheet(sheet: CalamineSheet, markup: Markup, mixed: set[int]) -> None:
     if sheet.start is None:
         return
     top, left = sheet.start
@@ -86,14 +117,19 @@ def _send_sheet(sheet: CalamineSheet, markup: Markup) -> None:
         if last_row > first_row and 0 <= column - left < width:
             merged_down.setdefault(first_row, []).append((column - left, last_row))
 
-    fractions: set[int] = set()
+    priced = mixed & markup.currencies.keys()
+    formatted = [column for column in markup.masked | priced if 0 <= column - left < width]
+    fractions = {column - left for column in priced}  # their numbers become text here, with a point
     reaching_down: list[tuple[int, int, Any]] = []
     rows: Iterator[list[Any]] = islice(sheet.iter_rows(preserve_errors=True), top, None)
     number = top
     while chunk := list(islice(rows, _CELLS_IN_A_REPLY // width + 1)):
-        for row in chunk if merged_down or markup.unreadable or markup.padded else ():
+        for row in chunk if merged_down or markup.unreadable or formatted else ():
             row += [""] * (width - len(row))
-            _apply(markup, number, left, row)
+            for column in formatted:
+                row[column - left] = _as_shown(row, column - left, markup.format_at(number, column), column in priced)
+            for column, text in markup.unreadable.get(number, {}).items():
+                row[max(0, column - left)] = text
             reaching_down = [merge for merge in reaching_down if merge[1] >= number]
             reaching_down += [(at, last, row[at]) for at, last in merged_down.get(number, ())]
             for at, _, value in reaching_down:
@@ -101,23 +137,28 @@ def _send_sheet(sheet: CalamineSheet, markup: Markup) -> None:
             number += 1
         columns = list(zip(*chunk, strict=True))
         fractions.update(at for at, cells in enumerate(columns) if at not in fractions and _has_fraction(cells))
-        _reply("cells", [[_AS_TEXT[type(cell)](cell) for cell in cells] for cells in columns])
+        _send_cells([[_AS_TEXT[type(cell)](cell) for cell in cells] for cells in columns])
     _reply("sheet", sheet.name, top + 1, list(fractions))
 
 
-def _apply(markup: Markup, number: int, left: int, row: list[Any]) -> None:
-    for column, digits in markup.padded.get(number, {}).items():
-        if 0 <= column - left < len(row) and type(value := row[column - left]) in (int, float) and value % 1 == 0:
-            row[column - left] = _as_shown(int(value), digits)
-    for column, text in markup.unreadable.get(number, {}).items():
-        row[max(0, column - left)] = text
+def _send_cells(columns: list[list[str]]) -> None:
+    height = len(columns[0])
+    if height > 1 and sum(sum(map(len, cells)) for cells in columns) > _TEXT_IN_A_REPLY:
+        _send_cells([cells[: height // 2] for cells in columns])
+        _send_cells([cells[height // 2 :] for cells in columns])
+    else:
+        _reply("cells", columns)
 
 
-def _as_shown(value: int, mask: str) -> str:
-    """A whole number under a format such as 00000 or 000-00-0000."""
-    digits = list(str(abs(value)).zfill(mask.count("0")))
-    shown = [digits.pop() if place == "0" else place for place in reversed(mask)]
-    return "-" * (value < 0) + "".join(digits) + "".join(reversed(shown))
+def _as_shown(row: list[Any], at: int, shown: NumberFormat, needs_currency: bool) -> Any:
+    value = row[at]
+    if type(value) not in (int, float):
+        return value
+    if shown.mask and value % 1 == 0:
+        return padded(int(value), shown.mask)
+    if needs_currency and shown.currency and not names_currency(row, shown.currency):
+        return with_currency(_number(value), shown.currency)
+    return value
 
 
 def _has_fraction(cells: Sequence[Any]) -> bool:
