@@ -67,6 +67,7 @@ AMOUNTS = {
     "+12,50 €": "12.5",
     "12,50+": "12.5",
     "EUR -4.00": "-4",
+    "-$4.50 USD": "-4.5",
     "-EUR4.25": "-4.25",
     "-1.234,50 kr.": "-1234.5",
     "kr. 1.234,50": "1234.5",
@@ -113,6 +114,7 @@ def test_the_spellings_mix_in_one_column(column, cells):
         "'007",
         "'+4420794600",
         "18+",
+        "$4.00 EUR",
         "USD100",
         "PHP 7.4",
         "12.50 CR",
@@ -129,6 +131,12 @@ def test_credits_look_like_figures_and_codes_do_not():
 @pytest.mark.parametrize("zero", ["0000-00-00", "0000-00-00 00:00:00", "00.00.0000", "00/00/0000", '=""'])
 def test_a_zero_date_is_null(column, zero):
     assert column([zero, "2026-01-14", zero])[1] == [None, date(2026, 1, 14), None]
+
+
+def test_eight_zeros_are_null_only_among_dates(column):
+    assert column(["00000000", "20260114"])[1] == [None, date(2026, 1, 14)]
+    assert column(["00000000", "20260114", "00000012"])[1] == ["00000000", "20260114", "00000012"]
+    assert column(["00000000", "12"], columns=[{"name": "v", "type": "integer"}])[1] == [0, 12]
 
 
 def test_wrapped_digits_are_dates_only_where_bare_ones_would_be(column):

@@ -8,7 +8,7 @@ from dropload.spelling import NumberForm
 
 _DECIMALS_THAT_EXCEL_SHOWS = 5  # in a column that is wide enough: 8.94412E+18
 _MOST_LENGTHS_OF_IDS = 2  # as of UPC and EAN in one column
-_MOST_ITEMS_OF_A_GROUP = 24  # above it, 2.25 and 2.50 are more likely cents
+_MOST_ITEMS_OF_A_GROUP = 49  # above it, 2.50 and 2.99 are more likely cents
 
 
 def codes_with_an_e(tally: Tally) -> list[NumberForm]:

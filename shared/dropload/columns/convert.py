@@ -9,13 +9,13 @@ from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.interpret import Interpretation
 from dropload.columns.moments import instant_of, may_be_no_moment, moments, only
 from dropload.spelling import NumberForm
-from dropload.spelling.numbers import FULL_WIDTH, GUARD, MINUS
+from dropload.spelling.numbers import CODES_AFTER_A_SIGN, FULL_WIDTH, GUARD, MINUS
 from dropload.spelling.patterns import GAPS, whole
 from dropload.spelling.words import FALSE, TRUE, WRAPPED_CODE
 
 __all__ = ["clock_of", "dtype_of", "instant_of", "may_fail", "values"]
 
-_MERE_DRESS = f"+){GUARD}{GAPS}"
+_MERE_DRESS = f"+){GUARD}{GAPS}" + "".join(CODES_AFTER_A_SIGN)
 _DTYPES: dict[str, pl.DataType] = {
     "integer": pl.Int64(),
     "float": pl.Float64(),

@@ -62,9 +62,13 @@ def interpret(column: Subject, clues: Clues, wanted: Kind | None = None) -> Inte
         why = found.evidence or (None if column.pinned or wanted else _why_text(column))
         unwraps = tally.has_wrapped_codes and not tally.stored_as
         return Interpretation(ColumnType("text", length=tally.length), unwraps=unwraps, evidence=why)
-    nulls = tuple(example.cell for form, example in tally.forms.items() if _family(form) == "null")
+    nulls = tuple(example.cell for form, example in tally.forms.items() if _is_null(form, found.type.kind))
     has_strays = tally.is_text or tally.words > 0 or len(found.forms) + len(nulls) < len(tally.forms)
     return replace(found, type=replace(found.type, length=tally.length), nulls=nulls, has_strays=has_strays)
+
+
+def _is_null(form: Form, kind: Kind) -> bool:
+    return _family(form) == "null" or (kind in MOMENTS and isinstance(form, NumberForm) and form.is_no_day)
 
 
 def natural_kind(column: Subject) -> Kind:
@@ -110,8 +114,8 @@ def _kind_of_numbers(column: Subject, forms: list[NumberForm]) -> Kind:
     styles = {form.style for form in forms}
     units = {form.unit for form in forms} - {None}
     named_as_code = CODE_NAME.search(column.name)
-    if styles == {"date-like"}:
-        return "date" if _are_compact_days(column) else "decimal"
+    if {form.style for form in forms if not form.is_no_day} == {"date-like"} and _are_compact_days(column):
+        return "date"
     if _misread_as_exponents(column) or are_item_numbers(column.name, column.tally):
         return "text"
     if _has_currencies_as_formats(column.tally):

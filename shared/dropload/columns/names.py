@@ -17,7 +17,7 @@ ITEM_NAME = re.compile(
     r"(^|_)(item|pos|line|section|clause|chapter|paragraph|question|task|step|wbs|version|release|id|no|nr|code|ref)$"
 )
 _BIRTH_NAME = re.compile(
-    r"birth|geburt|geboren|geboorte|naissance|nacimiento|nascita|nascimento|urodzenia|f[öø]dsel|födelse"
+    r"birth|geburt|geboren|geboorte|naissance|nacimiento|nascita|nascimento|urodzenia|f[öø]dsel|födelse|рожд|生年|出生|생년"
     r"|(^|_)(dob|d_o_b|born|bday|gebdat)($|_)"
 )
 _TO_COME = re.compile("expected|estimated|due|next")

@@ -61,7 +61,7 @@ def _refuse_years_around_the_turn(column: Subject, examples: Examples) -> None:
         return
     raise Held(
         f"In column {quoted(column.name)}, the two-digit years would put the date {_shown(before)} after 2030, and "
-        f'{_shown(after)} before 1980. Set the column\'s years to "past", "2000s" or "as_written".',
+        f'{_shown(after)} before 2000. Set the column\'s years to "past", "2000s" or "as_written".',
         "years",
         toss_up(
             f"In which century are the years of column {quoted(column.name)}?",

@@ -19,6 +19,7 @@ _RARER_CODES = (
 SYMBOL = r"[A-Z]{0,2}\$|[€£¥￥₹₽₩₺₪฿₫₴₦₱₸₡]"
 _ANY_CODE = any_of(map(literal, sorted(f"{_CODES} {_RARER_CODES}".split(), key=len, reverse=True)))
 CURRENCY_CODE = any_of(_CODES.split())
+CODES_AFTER_A_SIGN = {"$": "USD CAD AUD NZD SGD HKD MXN".split(), "€": ["EUR"], "£": ["GBP"]}
 GUARD = "'"  # exports put it before a sign, so that a spreadsheet sees no formula
 
 FULL_WIDTH = dict(zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True))  # as East Asian keyboards type
@@ -30,6 +31,7 @@ _EITHER_WIDTH |= {
 LONG_ID_DIGITS = 16
 COMPACT_DATE = "(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])"
 
+_NO_DAY = "00000000"
 _DRESS = f"[-+−–(){GAPS}]*"
 _NUMBER = re.compile(
     f"(?P<prefix>(?:{GUARD}(?=[-+]))?{_DRESS}(?:(?P<before>{SYMBOL}|{_ANY_CODE}){_DRESS})?)"
@@ -65,6 +67,7 @@ class NumberForm:
     scale: int = field(default=0, compare=False)
     power: int = field(default=0, compare=False)
     is_full_width: bool = False
+    is_no_day: bool = False  # 00000000, which stands for no date among cells such as 20260114
 
     @property
     def proves(self) -> str | None:
@@ -108,6 +111,8 @@ class NumberForm:
         return (digits, scale + 2) if self.unit == "%" else (digits, scale)
 
     def _body_pattern(self) -> str:
+        if self.is_no_day:
+            return _NO_DAY
         if self.style == "date-like":
             return COMPACT_DATE
         rest = f"[0-9]{{0,{self.digits - 1}}}"
@@ -148,13 +153,15 @@ def number_form(cell: str) -> NumberForm | None:
         form = number_form(narrow)
         is_simple = form and form.style in ("plain", "open") and not form.exponent
         return replace(form, is_full_width=True) if form and is_simple else None
+    if cell == _NO_DAY:
+        return NumberForm("zero-padded", digits=len(cell), is_no_day=True)
     found = _NUMBER.fullmatch(cell)
-    if not found or (found["before"] and found["after"]) or not _is_signed_once(found["prefix"], found["suffix"]):
+    if not found or _has_two_units(found) or not _is_signed_once(found["prefix"], found["suffix"]):
         return None
     if _is_dressed_like_a_code(found) and not _HAS_CENTS(found["body"]):
         return None
     prefix, body, suffix = found["prefix"], found["body"], found["suffix"]
-    unit = found["before"] or found["after"]
+    unit = found["after"] or found["before"]
     if not found["exponent"] and (either := _EITHER_MARK.fullmatch(body)):
         return NumberForm("open", prefix, suffix, unit, mark=either[1], digits=len(body) - 4, scale=3)
     parts = _BODY.fullmatch(body)
@@ -192,6 +199,12 @@ def _style(cell: str, whole: str, exponent: str | None, mark: str | None) -> Sty
         if re.fullmatch(COMPACT_DATE, whole):
             return "date-like"
     return "plain"
+
+
+def _has_two_units(found: re.Match[str]) -> bool:
+    """$4.00 USD has one, since the code only says which dollar it is."""
+    before, after = found["before"], found["after"]
+    return bool(before and after) and after not in CODES_AFTER_A_SIGN.get(before, ())
 
 
 def _is_dressed_like_a_code(found: re.Match[str]) -> bool:

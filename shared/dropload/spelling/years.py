@@ -18,8 +18,8 @@ _LONG_YEARS: dict[Era, range | tuple[int, ...]] = {
     "hijri": range(1390, 1460),  # by the sun in Iran, by the moon in Arabia
     "outermost": (1, 9999),
 }
-# Two-digit years turn from 2049 to 1950.
-_SHORT_YEARS: dict[Era, range | tuple[int, ...]] = {"before the turn": range(35, 50), "after the turn": range(50, 80)}
+# Two-digit years turn from 2049 to 1950. 99 is a way to say "never".
+_SHORT_YEARS: dict[Era, range | tuple[int, ...]] = {"before the turn": range(35, 50), "after the turn": range(50, 99)}
 
 
 def full_year(two_digits: int) -> int:
