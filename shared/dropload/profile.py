@@ -40,6 +40,10 @@ class Skipped:
     first_line: int
     last_line: int
     reason: str
+    rule: str = ""  # that decided it, where the reason does not say all
+
+    def to_dict(self, key: str) -> dict[str, Any]:
+        return {"first_line": self.first_line, "last_line": self.last_line, key: getattr(self, key)}
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,8 @@ class Layout:
     skipped_lines: dict[str, int] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "skipped": [dict(vars(lines)) for lines in self.skipped]}
+        rules = [lines.to_dict("rule") for lines in self.skipped if lines.rule]
+        return {**vars(self), "skipped": [lines.to_dict("reason") for lines in self.skipped], "rules": rules}
 
 
 @dataclass(frozen=True)

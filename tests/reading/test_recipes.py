@@ -95,8 +95,8 @@ def test_sections_carry_over():
 
 def test_the_learnt_decimal_mark_reaches_the_sums():
     text = "item;amount\nRent;1.200\nFuel;900\nTotal;2.100\n"
-    [first] = parts_of(text)
-    [second] = parts_of(text, recipes=[Recipe(first.outline, decimal_marks=(",",))])
+    outline = parts_of(text)[0].outline
+    [first], [second] = (parts_of(text, recipes=[Recipe(outline, decimal_marks=(mark,))]) for mark in ".,")
     assert (first.pieces[0].rejects.count, second.pieces[0].rejects.count) == (1, 0)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +17,7 @@ from dropload.profile import Profile, TableProfile
 
 _DATA_ROWS, _REJECTS, _SAMPLES = 4, 5, 3  # shown of each table
 _MOST_TABLES = 20
+_PLACES = 8
 _STYLES = {
     "header": "bold cyan",
     "data": "green",
@@ -75,6 +76,7 @@ def _show_table(out: Console, part: TableProfile) -> None:
         out.print(columns)
     of_columns = [f"{column.name}: {column.evidence}" for column in part.columns if column.evidence]
     _section(out, "Evidence", [*part.evidence, *of_columns])
+    _section(out, "Skipped by rule", _rules(part))
     _section(out, "Rejects", [f"line {reject.line}: {reject.reason}" for reject in part.rejects.first[:10]])
     _section(out, "Drift", [str(change) for change in part.drift])
 
@@ -116,6 +118,16 @@ def _lines(part: TableProfile) -> list[Line]:
     data = [line for line in lines if line.role == "data"]
     hidden = data[_DATA_ROWS:-1] if len(data) > _DATA_ROWS + 2 else []
     return [line for line in lines if line not in hidden and line.role != "another table"]
+
+
+def _rules(part: TableProfile) -> list[str]:
+    """Each with the first lines that it decided."""
+    places = defaultdict[str, list[str]](list)
+    for lines in (lines for layout in part.layouts[:1] for lines in layout.skipped if lines.rule):
+        places[lines.rule].append("-".join(map(str, sorted({lines.first_line, lines.last_line}))))
+    return [
+        f"line {', '.join(own[:_PLACES])}{', …' if len(own) > _PLACES else ''}: {rule}" for rule, own in places.items()
+    ]
 
 
 def _show_lines(out: Console, lines: list[Line]) -> None:

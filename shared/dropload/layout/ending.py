@@ -1,4 +1,4 @@
-"""Where a table ends: at the next table, or at its last data row, with a footer after it."""
+"""The doubtful lines that no data follows: the table's last rows, damage, or its footer."""
 
 from __future__ import annotations
 
@@ -8,121 +8,249 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dropload.errors import Held, quoted
-from dropload.formats.rows import UNCLOSED_QUOTE, Row
+from dropload.formats.rows import UNCLOSED_QUOTE
 from dropload.layout import keywords
-from dropload.layout.body import Body
-from dropload.layout.roles import Judge
-from dropload.spelling.looks import TEXT
+from dropload.layout.data_rows import may_be_data, resembles_data
+from dropload.layout.judge import Line
+from dropload.layout.rules import Rule, Rules
+from dropload.layout.trailer import declares_something
 
 Role = Literal["data", "reject", "footer", "trailer"]
 _WIDE_TABLE = 4  # columns; a row of so many seldom has just one value
+_ROWS_OF_A_BLOCK, _CELLS_OF_A_BLOCK = 3, 3
 
 
 @dataclass(frozen=True)
-class Doubt:
-    row: Row
-    after_gap: bool  # an empty line, a total or a lone label stands before it
+class LastLine:
+    line: Line
+    adjoins: bool  # the data, with no gap or footer between
+    lines_alike: int  # among the last, with its kinds of cell
+    has_lone_rows: bool  # the table has had rows of one cell
 
 
-def next_table(doubts: Sequence[Doubt], judge: Judge, has_rows: bool, data: Sequence[Row]) -> int | None:
-    """Which doubt is a row of labels with rows of its own below it, if any. `data` follows the doubts."""
-    data_follows = bool(data)
-    for at, doubt in enumerate(doubts):
-        row = doubt.row
-        if not (has_rows or at):
-            continue
-        following = [other.row for other in doubts[at + 1 : at + 6]]
-        if not judge.is_labels(row, doubt.after_gap):
-            if has_rows and judge.table.header and judge.heads_other_rows(row, [*following, *data]):
-                return at
-            continue
-        below = [other for other in following if len(other.filled) > 1 and len(other.cells) == len(row.cells)]
-        if data_follows and judge.fits(row) and judge.body.agreement(row).clash:
-            is_table = bool(row.cell(judge.body.key)) or len(row.filled) > judge.body.fill / 2
-        elif (body := Body(below)).typed:
-            is_table = body.agreement(row).clash > 0 and not keywords.is_note(below[0].label)
-        else:
-            is_prose = any(keywords.is_prose(other.label) for other in (row, *below))
-            reads_as_header = len(row.filled) > 2 and keywords.header_words(row) > keywords.HEADER_WORDS_SHARE
-            is_table = doubt.after_gap and len(below) >= (1 if reads_as_header else 2) and not is_prose
-        if is_table:
-            return at
-    return None
-
-
-def last_roles(doubts: Sequence[Doubt], judge: Judge, has_lone_rows: bool) -> Iterator[tuple[Row, Role]]:
-    """The roles of the doubtful rows that no data follows."""
-    alike = Counter(doubt.row.looks for doubt in doubts)
+def last_roles(doubts: Sequence[Line], has_lone_rows: bool) -> Iterator[tuple[Line, Rule[LastLine, Role]]]:
+    alike = Counter(line.row.looks for line in doubts)
     in_footer, next_line = False, 0
-    for doubt in doubts:
-        row = doubt.row
-        adjoins, next_line = not in_footer and (row.line == next_line or not doubt.after_gap), row.last_line + 1
-        is_misfit = judge.resembles_data(row) and not judge.fits(row)
-        is_tabular = alike[row.looks] >= 3 and row.has_figures and len(row.filled) > 2
-        role: Role = "footer"
-        if judge.is_trailer(row):
-            role = "trailer"
-        elif judge.may_be_data(row) and _is_last_data(row, judge, adjoins, has_lone_rows):
-            role = "data"
-        elif (is_damaged(row, judge, adjoins) and (adjoins or is_misfit)) or (
-            is_tabular and not keywords.is_note(row.label)
-        ):
-            role = "reject"
-        in_footer = in_footer or role in ("footer", "trailer")
-        yield row, role
+    for line in doubts:
+        adjoins = not in_footer and (line.row.line == next_line or not line.after_gap)
+        rule = ENDING.first(LastLine(line, adjoins, alike[line.row.looks], has_lone_rows))
+        in_footer |= rule.verdict in ("footer", "trailer")
+        next_line = line.row.last_line + 1
+        yield line, rule
 
 
-def is_empty_note(row: Row, judge: Judge) -> bool:
+ENDING = Rules[LastLine, Role](otherwise="footer", name="a line below the data, unlike its rows")
+
+
+@ENDING.rule("trailer", is_proof=True)
+def a_count_or_a_sum_to_check(last: LastLine) -> bool:
+    """The file is held unless its rows bear that out.
+
+    H sku,qty
+    D A,5
+    D B,7
+    S Rows: 2
+    """
+    return last.line.is_trailer and declares_something(last.line.row, last.line.is_trailer_record)
+
+
+@ENDING.rule("trailer")
+def a_trailers_tag(last: LastLine) -> bool:
+    """With nothing to check.
+
+    H sku,qty
+    D A,5
+    D B,7
+    S EOF
+    """
+    return last.line.is_trailer
+
+
+@ENDING.rule("data")
+def a_last_row(last: LastLine) -> bool:
+    """The rules below tell.
+
+    H name,qty,price
+    D Ada,5,1.50
+    D Bo,7,2.50
+    D Cy,,
+    """
+    return may_be_data(last.line) and is_last_data(last)
+
+
+@ENDING.rule("reject")
+def a_damaged_row(last: LastLine) -> bool:
+    """After a gap, only if it is a misfit that resembles the rows.
+
+    H sku,item,qty
+    D A,Nut,5
+    D B,Pin,7
+    R C,Bolt
+    """
+    line = last.line
+    is_misfit = not line.fits and resembles_data(line)
+    return is_damaged(line, last.adjoins) and (last.adjoins or is_misfit)
+
+
+@ENDING.rule("reject")
+def a_block_of_figures(last: LastLine) -> bool:
+    """Several like lines are somebody's data, although they have no header.
+
+    H sku,item,qty,price,weight
+    D A,Nut,5,1.50,0.1
+    D B,Pin,7,2.50,0.2
+    D C,Rod,1,3.50,0.3
+    D D,Cap,2,4.50,0.4
+    S
+    R North,2020-01-05,open
+    R South,2021-01-05,open
+    R East,2022-01-05,shut
+    """
+    row = last.line.row
+    is_like_others = last.lines_alike >= _ROWS_OF_A_BLOCK and len(row.filled) >= _CELLS_OF_A_BLOCK
+    return is_like_others and row.has_figures and not (last.line.is_note or last.line.is_key_and_value)
+
+
+is_last_data = Rules[LastLine, bool](otherwise=True)  # of a line that would be data if data followed it
+
+
+@is_last_data.rule(False)
+def the_files_end_in_a_figure(last: LastLine) -> bool:
+    """The file is truncated.
+
+    check_complete = false
+    H id,qty,day
+    D 1,5,2027-01-02
+    D 2,7,2027-01-03
+    R 3,6,2027-0
+    """
+    return last.line.is_cut_short
+
+
+@is_last_data.rule(True)
+def a_row_with_no_values(last: LastLine) -> bool:
+    """Each of its figures is written as missing.
+
+    H id,name,qty
+    D 1,Ada,5
+    D 2,Bo,7
+    S
+    D NULL,NULL,NULL
+    """
+    line = last.line
+    return line.has_only_null_values or (bool(line.body.typed) and line.has_no_values and not line.is_note)
+
+
+@is_last_data.rule(False)
+def a_note_that_is_no_value(last: LastLine) -> bool:
+    """`Re: order` in a whole row may be one.
+
+    H name,town,team
+    D Ada,Leeds,Red
+    D Bo,York,Blue
+    S Generated by,admin,today
+    """
+    line = last.line
+    is_whole = last.adjoins and not line.clash and not line.is_sparse
+    may_be_a_value = line.body.has_one_column or not keywords.is_report_phrase(line.row.label)
+    return line.is_note and not (is_whole and may_be_a_value)
+
+
+@is_last_data.rule(False)
+def words_below_ids_in_a_row_with_gaps(last: LastLine) -> bool:
+    """Such as a statistic.
+
+    H id,name,qty
+    D 1,Ada,5
+    D 2,Bo,7
+    R Median,,6
+    """
+    line, body = last.line, last.line.body
+    return line.has_words_for_a_key and any(not line.row.cell(at) for at in body.used if not body.is_often_empty(at))
+
+
+@is_last_data.rule(False)
+def a_lone_cell_where_rows_have_more(last: LastLine) -> bool:
+    """It is a row if it adjoins the data and agrees with its column, or such rows are nothing unusual.
+
+    H name,a,b,c
+    D Ada,1,2,3
+    D Bo,4,5,6
+    S
+    S Acme,,,
+    """
+    line = last.line
+    is_usual = len(line.body.used) < _WIDE_TABLE or last.has_lone_rows
+    is_a_row = last.adjoins and (line.agree > 0 or (is_usual and not line.is_prose))
+    return line.is_lone and not is_a_row
+
+
+@is_last_data.rule(False)
+def a_few_cells_that_are_set_off(last: LastLine) -> bool:
+    """By a gap, a sentence, or words for figures.
+
+    H name,town,a,b,c
+    D Ada,Leeds,1,2,3
+    D Bo,York,4,5,6
+    S
+    S Acme,Ltd,,,
+    """
+    line = last.line
+    is_attached = last.adjoins or line.agree > 1
+    is_unlike = line.is_remark or line.clash > max(line.agree, 1)
+    return line.is_sparse and not line.is_lone and (is_unlike or not is_attached)
+
+
+@is_last_data.rule(False)
+def a_full_line_with_nothing_in_common(last: LastLine) -> bool:
+    """After a gap, or with words for its figure and for its code.
+
+    H sku,qty
+    D K-1,5
+    D K-2,7
+    S
+    S Checked,yes
+    """
+    line = last.line
+    is_unlike = line.clash > 0 and (line.is_remark or line.misses_shapes)
+    return not line.is_sparse and not line.agree and (is_unlike or not last.adjoins)
+
+
+def is_empty_note(line: Line) -> bool:
     """Whether the only line under a header says that there are no rows, as `No data` does."""
-    table = judge.table
+    row, table = line.row, line.table
     is_lone_words = len(row.filled) == 1 and not row.fault and not any(map(str.isdigit, row.label))
-    if not (is_lone_words and table.header and len(table.header[-1].filled) > 1):
+    has_several_headers = bool(table.header) and len(table.header[-1].filled) > 1
+    if not is_lone_words or not has_several_headers:
         return False
     if keywords.says_nothing_is_there(row.label):
         return True
     if row.ends_file:
         return False  # it may be the start of a row
     # Padded with delimiters, `Ada Lee,,` may be a row that has only a name.
-    return not judge.fits(row) or (table.width >= _WIDE_TABLE and " " in row.label)
+    return not line.fits or (table.width >= _WIDE_TABLE and " " in row.label)
 
 
-def is_damaged(row: Row, judge: Judge, adjoins: bool) -> bool:
-    """Whether the row is what is left of a data row."""
-    is_prose = keywords.is_prose(row.label)
-    if judge.resembles_data(row) or (row.fault and not is_prose and len(row.filled) > 1):
+def is_damaged(line: Line, adjoins: bool) -> bool:
+    """Whether it is what is left of a data row."""
+    row = line.row
+    has_a_fault = bool(row.fault) and len(row.filled) > 1 and not line.is_prose
+    if has_a_fault or resembles_data(line):
         return True
-    is_fragment = not judge.fits(row) or len(row.filled) == 1 or judge.is_cut_short(row)
-    return is_fragment and adjoins and not (is_prose or judge.body.agreement(row).clash)
+    is_fragment = not line.fits or len(row.filled) == 1 or line.is_cut_short
+    return is_fragment and adjoins and not line.is_prose and not line.clash
 
 
-def truncation(rejected: Row, last: Row, judge: Judge) -> Held | None:
+def truncation(rejected: Line, last: Line) -> Held | None:
     """Whether the file stops in the middle of this rejected row. `last` is the file's last row."""
-    missing = judge.table.width - len(rejected.cells)
-    is_short = rejected.ends_file and (missing > 0 or judge.is_cut_short(rejected))
-    if not (is_short or (last.ends_file and rejected.fault == UNCLOSED_QUOTE and missing >= 0)):
+    row = rejected.row
+    missing = rejected.table.width - len(row.cells)
+    is_short = row.ends_file and (missing > 0 or rejected.is_cut_short)
+    stops_in_a_quote = last.row.ends_file and row.fault == UNCLOSED_QUOTE and missing >= 0
+    if not is_short and not stops_in_a_quote:
         return None
     return Held(
-        f"The file looks truncated: it stops in the middle of the row on line {rejected.line}, "
-        f"{quoted(rejected.text)}. Have it sent again, or set check_complete = false to load the rows before it.",
+        f"The file looks truncated: it stops in the middle of the row on line {row.line}, "
+        f"{quoted(row.text)}. Have it sent again, or set check_complete = false to load the rows before it.",
         "check_complete",
     )
-
-
-def _is_last_data(row: Row, judge: Judge, adjoins: bool, has_lone_rows: bool) -> bool:
-    """Whether a row that could be data is that, although no data follows it."""
-    body = judge.body
-    agree, clash = body.agreement(row)
-    could_be_a_value = len(body.used) == 1 or not keywords.is_report_phrase(row.label)
-    is_whole = adjoins and not clash and not body.is_sparse(row)
-    if judge.is_cut_short(row) or (keywords.is_note(row.label) and not (is_whole and could_be_a_value)):
-        return False
-    lacks_cells = any(body.fills[at] > 0.6 and not row.cell(at) for at in body.used)
-    if lacks_cells and body.key in body.typed and row.look(body.key) == TEXT:
-        return False  # such as an Average below a column of ids
-    if len(row.filled) == 1 < len(body.used):
-        is_usual = len(body.used) <= 3 or has_lone_rows
-        return adjoins and bool(agree or (is_usual and not keywords.is_prose(row.label)))
-    is_remark = keywords.is_prose(row.label) and not body.is_wordy(row.filled[0])
-    if body.is_sparse(row):
-        return (adjoins or agree > 1) and not (is_remark or clash > max(agree, 1))
-    return (adjoins or agree > 0) and not (clash and not agree and (is_remark or body.misses_shapes(row)))

@@ -26,6 +26,8 @@ _HEADER_WORDS = frozenset(
     "email phone balance count score age title comment comments notes currency rate weight order".split()
 )
 HEADER_WORDS_SHARE = 0.5  # of a row's cells, for it to read as a header
+_CELLS_READ = 50
+_WORDS_OF_PROSE = 4
 _UNIT = (
     r"(?i)[(\[].*[)\]]|in \w+|[%$€£¥#°](?:[a-z]{1,4}|'?000s?)?|'?000s?|\w{1,3}/\w{1,3}"
     r"|[dmy]{2,4}[-/.][dmy]{2,4}[-/.][dmy]{2,4}|k?g|mg|t|lbs?|oz|[kcm]?m[23²³]?|m?l|m?s|h|hrs|min|days|pcs|ea|each"
@@ -34,6 +36,9 @@ _UNIT = (
 
 is_total_label = re.compile(TOTAL).search
 is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général| amount| all| overall)?[\W_]*").fullmatch
+is_mean_label = re.compile(
+    r"(?i)\b(?:average|avg|mean|durchschnitt|mittelwert|moyenne|m[eé]dia|promedio|gemiddelde?|średnia|среднее)\b|平均|^ø"
+).search
 is_note = re.compile(NOTE).search
 is_report_phrase = re.compile(rf"(?i){_REPORT_PHRASE}|.*:$").match  # a note that could hardly be a value
 is_unit = re.compile(_UNIT).fullmatch
@@ -46,7 +51,7 @@ has_page_number = re.compile(r"(?i)\b(?:page|seite|página|pagina)[ :.]*[0-9]+")
 
 def header_words(row: Row) -> float:
     """The share of the row's cells that use a word common in headers."""
-    words = [set(re.findall("[a-z]+", row.cells[at].lower())) for at in row.filled[:50]]
+    words = [set(re.findall("[a-z]+", row.cells[at].lower())) for at in row.filled[:_CELLS_READ]]
     return sum(bool(found & _HEADER_WORDS) for found in words) / max(len(words), 1)
 
 
@@ -55,7 +60,7 @@ def is_header_word(cell: str) -> bool:
 
 
 def is_prose(cell: str) -> bool:
-    return len(cell.split()) >= 4 or cell.endswith((":", "!")) or bool(is_note(cell))
+    return len(cell.split()) >= _WORDS_OF_PROSE or cell.endswith((":", "!")) or bool(is_note(cell))
 
 
 def is_leader(row: Row, following: Row) -> bool:

@@ -19,15 +19,15 @@ class Skips:
         self._ranges: list[Skipped] = []
         self._latest: dict[str, Skipped] = {}
 
-    def add(self, first_line: int, last_line: int, reason: str) -> None:
+    def add(self, first_line: int, last_line: int, reason: str, rule: str = "") -> None:
         if last_line < first_line:
             return
         self.counts[reason] += last_line - first_line + 1
         latest = self._latest.get(reason)
-        if latest and latest.last_line + 1 == first_line:
+        if latest and latest.last_line + 1 == first_line and latest.rule == rule:
             latest.last_line = last_line
         elif len(self._ranges) < _MOST_RANGES:
-            self._latest[reason] = Skipped(first_line, last_line, reason)
+            self._latest[reason] = Skipped(first_line, last_line, reason, rule)
             self._ranges.append(self._latest[reason])
 
     def add_all(self, first_lines: pl.Series, last_lines: pl.Series, reason: str) -> None:

@@ -2,96 +2,112 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import polars as pl
 
+from dropload.columns.floats import Figure, Figures, floats_of
 from dropload.feeds import Settings
 from dropload.formats.rows import LINE, Row
 from dropload.layout.body import Body
 from dropload.spelling import NumberForm, form_of
-from dropload.spelling.looks import NUMBER, YEAR
-from dropload.spelling.numbers import MINUS
 
 _MOST_COLUMNS = 16
+_MOST_MARKS = 50
 _WAITING_CELLS = 1_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
-_NEGATIVE = f"[{MINUS}(]"
+_WAITING_ROWS = 10_000
+_ROWS_SEARCHED = 2000  # for sums that nothing else gives away; in a longer block, only at its end
+_ROWS_AT_THE_END = 6
+_FEWEST_ADDENDS = 3
 
 # Frames that stay in memory anyway can wait to be asked for. A second pass knows whether it will ask at all.
 Summing = Literal["as they come", "when asked", "never"]
 
 
-class Figure(NamedTuple):
-    value: float
-    scale: int
-
-    def is_sum(self, total: float, rows: int) -> bool:
-        """Equal within what rounding each row can explain. Whole numbers are seldom rounded unless large."""
-        rounding = (rows + 1) / 2 * 10.0**-self.scale
-        allowed = rounding if self.scale else max(0.5, min(rounding, abs(total) / 99))
-        return abs(self.value - total) <= allowed + abs(total) * 1e-12
-
-    def is_declared_sum(self, total: float) -> bool:
-        """Equal to the last digit. Mainframes write sums in cents, with no decimal mark."""
-        allowed = 0.51 * 10.0**-self.scale + abs(total) * 1e-11
-        return any(abs(self.value - total * scale) < allowed for scale in (1, 100))
-
-
-def floats_of(cells: pl.Series, decimal_mark: str) -> pl.Series:
-    """Good enough to add up: `$1,200.50` and `(4.00)` count, and a cell with no digits is zero."""
-    bare = cells if decimal_mark == "." else cells.str.replace_many({".": "", ",": "."})
-    numbers = bare.cast(pl.Float64, strict=False)
-    if numbers.null_count() > cells.null_count():
-        digits = cells.str.replace_all(f"[^0-9{decimal_mark}]", "").str.replace(",", ".", literal=True)
-        signs = 1 - 2 * cells.str.contains(_NEGATIVE).cast(pl.Float64)
-        numbers = numbers.fill_null(digits.cast(pl.Float64, strict=False) * signs)
-    return numbers.fill_nan(0).fill_null(0)
-
-
 class Mark(NamedTuple):
     rows: int
     sums: list[float]
+    rejected_sums: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Match:
+    """A row's figures, against the stretch of rows above it that explains most of them."""
+
+    figures: int  # other than zero
+    sums: int = 0
+    rows: int = 0
+    digits: int = 0  # of the sums
+    stands_out: bool = False  # one of the sums is larger than any of the table's first rows
+    is_complete: bool = False  # each figure is a sum or a mean
+    means: int = 0
+    rows_of_means: int = 0
+    new_digits_of_means: int = 0  # of those that none of the first rows has as its value
+
+    @property
+    def is_mostly_sums(self) -> bool:
+        return self.sums > 0 and (self.sums == self.figures or self.sums >= max(2, self.figures / 2))
+
+
+def _digits_that_agree(figure: Figure, total: float) -> int:
+    """Rounding may have spoilt the last."""
+    return figure.digits if figure.is_rounded(total) else figure.digits - 1
 
 
 class Sums:
     def __init__(self, body: Body, settings: Settings, learnt_marks: Sequence[str], summing: Summing) -> None:
         self._body, self._pinned_mark, self._summing = body, settings.decimal_mark, summing
         self._learnt_marks, self._null_values = learnt_marks, settings.null_values
-        self._columns = [at for at in body.typed if body.kinds[at] in (NUMBER, YEAR)]
-        self._columns = [at for at in self._columns if at != body.key][-_MOST_COLUMNS:] or self._columns
-        self._start = Mark(0, [0.0] * len(self._columns))
-        self._marks: deque[Mark] = deque(maxlen=50)  # where a subtotal may start
-        self._sums = list(self._start.sums)
+        self._columns = [at for at in body.numbers if at != body.key][-_MOST_COLUMNS:] or body.numbers
+        zeros = [0.0] * len(self._columns)
+        self._start = Mark(0, zeros, zeros)
+        self._marks: deque[Mark] = deque(maxlen=_MOST_MARKS)  # where a subtotal may start
+        self._sums, self._rejected_sums = list(zeros), list(zeros)
         self._waiting: list[pl.DataFrame] = []
-        self._waiting_rows: list[Row] = []
+        self._waiting_rows: list[Sequence[str]] = []
+        self._waiting_rejects: list[Sequence[str]] = []
         self._frame, self._running, self._at = pl.DataFrame(), list[list[float]](), 0
+        self._coming: Sequence[Row] = ()
+        self._latest: Sequence[str] | None = None  # the cells of the last row, if it is not in the frame
         self.rows = 0
         self.were_asked = False
+        self.has_unread_figures = False  # in a rejected row
 
-    def enter(self, frame: pl.DataFrame) -> None:
-        """Start on a block's plain rows, which count as `advance` passes them."""
+    def enter(self, frame: pl.DataFrame, others: Sequence[Row] = ()) -> None:
+        """Start on a block's plain rows, which count as `advance` passes them. `others` may be asked about."""
         if self._summing != "never":
             self._waiting.append(self._frame.head(self._at))
-        if (
-            self._summing == "as they come"
-            and sum(frame.height * frame.width for frame in self._waiting) > _WAITING_CELLS
-        ):
+        waiting_cells = sum(frame.height * frame.width for frame in self._waiting)
+        if self._summing == "as they come" and waiting_cells > _WAITING_CELLS:
             self._fold()
-        names = [f"c{at}" for at in self._columns if f"c{at}" in frame.columns]
-        self._frame, self._running, self._at = frame[[LINE, *names]], [], 0
+        self._latest = self._last_cells()
+        self._frame, self._running, self._at, self._coming = self._own_columns(frame), [], 0, others
 
     def advance(self, to: int) -> None:
-        self.rows += to - self._at
-        self._at = to
+        if to > self._at:
+            self.rows += to - self._at
+            self._at, self._latest = to, None
 
     def add(self, row: Row) -> None:
         self.rows += 1
-        self._waiting_rows.append(row)
-        if len(self._waiting_rows) > 10_000:
+        self._latest = self._cells(row)
+        self._waiting_rows.append(self._latest)
+        if len(self._waiting_rows) > _WAITING_ROWS:
+            self._fold()
+
+    def add_rejected(self, row: Row) -> None:
+        """A total counts it too. A delimiter too many or too few is mostly in a text, before the figures."""
+        shift = len(row.cells) - self._body.width
+        from_the_end = [row.cell(at + shift) if at + shift >= 0 else "" for at in self._columns]
+        ends_in_a_figure = any(isinstance(form_of(cell), NumberForm) for cell in from_the_end[-1:])
+        cells = from_the_end if ends_in_a_figure else self._cells(row)
+        self.has_unread_figures |= not any(isinstance(form_of(cell), NumberForm) for cell in cells[-1:])
+        self._waiting_rejects.append(cells)
+        if len(self._waiting_rejects) > _WAITING_ROWS:
             self._fold()
 
     def mark(self) -> None:
@@ -100,40 +116,92 @@ class Sums:
     def now(self) -> Mark:
         self.were_asked = True
         self._fold()
-        if not self._at:
-            return Mark(self.rows, list(self._sums))
-        self._running = self._running or [column.cum_sum().to_list() for column in self._numbers(self._frame)]
-        return Mark(self.rows, [done + run[self._at - 1] for done, run in zip(self._sums, self._running, strict=True)])
+        sums = list(self._sums)
+        if self._at:
+            self._running = self._running or [column.cum_sum().to_list() for column in self._numbers(self._frame)]
+            sums = [done + run[self._at - 1] for done, run in zip(sums, self._running, strict=True)]
+        return Mark(self.rows, sums, list(self._rejected_sums))
 
-    def matches(self, row: Row, least_rows: int) -> tuple[int, int]:
-        """How many of the row's figures are sums of the rows since some mark, and how many figures it has."""
-        figures = {
-            n: figure for n, at in enumerate(self._columns) if (figure := self.figure(row.cell(at))) and figure.value
-        }
-        now, best = self.now(), 0
+    def may_be_sums(self, frame: pl.DataFrame, is_thorough: bool) -> pl.Series:
+        """For each row, whether it is as large as the three before it together, or follows such a row, or is last."""
+        is_short = frame.height <= _ROWS_SEARCHED
+        searched = frame if is_short or is_thorough else frame.tail(_ROWS_AT_THE_END)
+        sizes = [column.abs() for column in self._numbers(self._own_columns(searched))]
+        are_large = [size >= size.shift().rolling_sum(_FEWEST_ADDENDS) - 1 for size in sizes]
+        votes = [
+            (large & (size > 0)).alias(str(n)) for n, (large, size) in enumerate(zip(are_large, sizes, strict=True))
+        ]
+        is_large = pl.DataFrame(votes).sum_horizontal() >= len(sizes) / 2
+        places = (is_large | is_large.shift(fill_value=False)).arg_true() + (frame.height - searched.height)
+        found = pl.repeat(False, frame.height, eager=True).scatter(places, True)
+        return found.scatter([frame.height - 1], True) if is_short else found
+
+    def match(self, row: Row) -> Match:
+        figures = {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure and figure.value}
+        now, best = self.now(), Match(len(figures))
         for since in (*reversed(self._marks), self._start):
-            if (rows := now.rows - since.rows) >= least_rows and best < len(figures):
-                best = max(best, sum(f.is_sum(now.sums[n] - since.sums[n], rows) for n, f in figures.items()))
-        return best, len(figures)
+            if now.rows > since.rows and best.sums < len(figures):
+                best = self._better(best, figures, since, now, row)
+        return best
+
+    def repeats_an_end(self, row: Row) -> bool:
+        """Whether its figures are those that the first row or the latest has."""
+        own = {n: cell for n, cell in enumerate(self._cells(row)) if cell}
+        ends = filter(None, (self._last_cells(), *map(self._cells, self._body.rows[:1]))) if self.rows else ()
+        return bool(own) and any(all(end[n] == cell for n, cell in own.items()) for end in ends)
 
     def figure(self, cell: str) -> Figure | None:
-        if cell in self._null_values or not isinstance(form := form_of(cell), NumberForm):
-            return None
-        if form.exponent:
-            return Figure(float(re.sub("[^-+0-9.eE]", "", cell.replace(",", ".")) or 0), form.scale)
-        whole, _, fraction = re.sub(self._other_characters, "", cell).rpartition(self._decimal_mark)
-        if self._decimal_mark not in cell or self._decimal_mark in whole:
-            whole, fraction = (whole + fraction).replace(self._decimal_mark, ""), ""
-        return Figure(float(f"{whole or 0}.{fraction}") * (-1 if re.search(_NEGATIVE, cell) else 1), len(fraction))
+        if self._coming:
+            self._figures.prepare(cell for row in (*self._body.rows, *self._coming) for cell in self._cells(row))
+            self._coming = ()
+        return None if cell in self._null_values else self._figures.of(cell)
+
+    def _better(self, best: Match, figures: dict[int, Figure], since: Mark, now: Mark, row: Row) -> Match:
+        rows = now.rows - since.rows
+        sums, means, digits = [], [], 0
+        for n, figure in figures.items():
+            loaded, rejected = now.sums[n] - since.sums[n], now.rejected_sums[n] - since.rejected_sums[n]
+            if total := next((total for total in (loaded, loaded + rejected) if figure.is_sum(total, rows)), None):
+                digits += _digits_that_agree(figure, total)
+                sums.append(n)
+            elif figure.is_rounded(loaded / rows):
+                means.append(n)
+        if len(sums) > best.sums:
+            stands_out = any(abs(figures[n].value) > max(self._sizes_above(row, n, rows), default=0) for n in sums)
+            best = replace(best, sums=len(sums), rows=rows, digits=digits, stands_out=stands_out)
+        if len(means) > best.means:
+            new = [n for n in means if abs(figures[n].value) not in self._sizes_above(row, n, self.rows)]
+            digits = sum(figures[n].digits for n in new)
+            best = replace(best, means=len(means), rows_of_means=rows, new_digits_of_means=digits)
+        return replace(best, is_complete=best.is_complete or len(sums) + len(means) == len(figures) > 0)
+
+    def _sizes_above(self, row: Row, column: int, most: int) -> list[float]:
+        """As far as the sample has them."""
+        cells = [other.cell(self._columns[column]) for other in self._body.rows if other.line < row.line][-most:]
+        return [abs(figure.value) for figure in map(self.figure, cells) if figure]
+
+    def _cells(self, row: Row) -> list[str]:
+        return [row.cell(at) for at in self._columns]
+
+    def _last_cells(self) -> Sequence[str] | None:
+        if self._latest is not None or not self._at:
+            return self._latest
+        cells = [cell or "" for cell in self._frame.row(self._at - 1)[1:]]
+        return cells + [""] * (len(self._columns) - len(cells))
+
+    def _own_columns(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return frame[[LINE, *(f"c{at}" for at in self._columns if f"c{at}" in frame.columns)]]
 
     def _fold(self) -> None:
         for frame in filter(len, self._waiting):
             for n, column in enumerate(self._numbers(frame)):
                 self._sums[n] += float(column.sum())
-        for row in self._waiting_rows:
-            for n, at in enumerate(self._columns):
-                self._sums[n] += figure.value if (figure := self.figure(row.cell(at))) else 0
-        self._waiting, self._waiting_rows = [], []
+        for sums, rows in ((self._sums, self._waiting_rows), (self._rejected_sums, self._waiting_rejects)):
+            self._figures.prepare(cell for cells in rows for cell in cells)
+            for cells in rows:
+                for n, figure in enumerate(map(self.figure, cells)):
+                    sums[n] += figure.value if figure else 0
+        self._waiting, self._waiting_rows, self._waiting_rejects = [], [], []
 
     def _numbers(self, frame: pl.DataFrame) -> list[pl.Series]:
         text = pl.exclude(LINE)
@@ -144,14 +212,16 @@ class Sums:
         return numbers + zeros
 
     @cached_property
-    def _other_characters(self) -> str:
-        return f"[^0-9{self._decimal_mark}]"
+    def _figures(self) -> Figures:
+        return Figures(self._decimal_mark)
 
     @cached_property
     def _decimal_mark(self) -> str:
         """A guess from the sample. A wrong one can only make a total fail to add up."""
-        forms: Sequence[object] = [form_of(row.cells[at]) for row in self._body.rows for at in self._columns]
-        proofs = [form.proves for form in forms if isinstance(form, NumberForm)]
-        if not any(proofs):
-            proofs = list(self._learnt_marks)
+        cells = (cell for row in self._body.rows for cell in self._cells(row))
+        forms = [form for form in map(form_of, cells) if isinstance(form, NumberForm)]
+        proofs = [form.proves for form in forms if form.proves] or list(self._learnt_marks)
+        groups_by_points = any(form.mark == "." for form in forms) and any(not form.mark for form in forms)
+        if not proofs and groups_by_points:  # 950 and 1.250
+            proofs = [","]
         return self._pinned_mark or ("," if proofs.count(",") > proofs.count(".") else ".")

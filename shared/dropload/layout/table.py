@@ -12,12 +12,13 @@ from dropload.formats.dialect import SEP_LINE
 from dropload.formats.rows import Row
 from dropload.layout.body import Body
 from dropload.layout.envelope import Envelope, find_envelope, is_trailer_type
+from dropload.layout.first_row import Start
 from dropload.layout.header import header_around, joined
 from dropload.layout.keywords import is_leader
 from dropload.layout.known import known_start, recipe_for
 from dropload.layout.labels import label_above
 from dropload.layout.sections import find_sections, is_heading
-from dropload.layout.start import Start, find_start
+from dropload.layout.start import find_start
 from dropload.layout.widths import aligned, row_widths, with_learnt_widths
 from dropload.recipe import Recipe
 
@@ -36,6 +37,7 @@ class Table:
     evidence: list[str]
     why: str  # it starts where it does
     first_line: int  # of its own: what is above that belongs to other tables
+    pads_empty_ends: bool = True  # a row may lack last fields that are empty in others
     foreign_lines: frozenset[int] = frozenset()  # of the small tables among its titles
     known: Recipe | None = None  # how its feed has read it before
     others: Sequence[Recipe] = ()  # the feed's other tables, whose headers end this one
@@ -123,6 +125,7 @@ def table_at(
         evidence=evidence,
         why=start.why,
         first_line=sample[0].line,
+        pads_empty_ends=settings.short_rows is None,
         known=known,
         others=[recipe for recipe in recipes if recipe is not known and recipe.outline.headers],
     )
@@ -144,9 +147,10 @@ def _with_sections(table: Table, sample: list[Row], below: list[Row], is_set: bo
 
 def _without_header_and_trailer_records(rows: list[Row]) -> list[Row]:
     """Or the last of two detail records would pass for labels above the trailer's figures."""
-    if len(rows) < 2 or not is_leader(rows[0], rows[1]):
+    first, *rest = rows
+    if not rest or not is_leader(first, rest[0]):
         return rows
-    return rows[1:-1] if len(rows) > 2 and is_trailer_type(rows[-1].label) else rows[1:]
+    return rest[:-1] if len(rest) > 1 and is_trailer_type(rest[-1].label) else rest
 
 
 def _header(sample: list[Row], rows: list[Row], settings: Settings, starts_here: bool) -> tuple[list[Row], Start]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 from dropload.errors import Held, quoted
@@ -31,6 +31,9 @@ _COUNTS = [
 _SUM = re.compile(r"(?:(?:control|hash|batch)[ _]total|total[ _]amount|amount[ _]total|\bsum)[ :=|]+([^|a-z ]+)", re.I)
 _BY_A_DATABASE = re.compile(r"(?i)rows?(\(s\))? (affected|selected|in set)|^\(\d+ rows?\)$")  # which counts rows alone
 _RUN_TOGETHER = re.compile(r"(?:trl|trailer|eof)[ :]*(\d{1,15})", re.IGNORECASE)
+_MOMENT = re.compile(rf"{COMPACT_DATE}(\d{{6}})?")
+_HAS_CENTS = re.compile(r"[.,]\d\d?$")
+_LONGEST_LINE, _LONGEST_CELL, _MOST_CELLS = 400, 200, 12
 
 
 class Arrived(NamedTuple):
@@ -46,7 +49,9 @@ class Arrived(NamedTuple):
 
     @property
     def totals(self) -> list[float]:
-        return (self.mark or self.sums.now()).sums
+        """With the figures of its rejected rows."""
+        mark = self.mark or self.sums.now()
+        return [sum(parts) for parts in zip_longest(mark.sums, mark.rejected_sums, fillvalue=0.0)]
 
     def since(self, earlier: Arrived) -> Arrived:
         rejected = self.rejected - earlier.rejected
@@ -54,9 +59,28 @@ class Arrived(NamedTuple):
         return Arrived(self.sums, rejected, Mark(self.rows - earlier.rows - rejected, totals))
 
 
-def is_trailer(row: Row, record_type: str | None) -> bool:
-    """`record_type` is the first cell of the data rows, where they all start alike."""
-    return is_tagged(row, record_type) or any(pattern.search(_text(row)) for pattern in _COUNTS)
+def counts_rows(row: Row, own_figures: Sequence[str]) -> bool:
+    """Whether it says how many rows there are, and has no figure in the table's columns but those that it declares."""
+    text = _text(row)
+    counts = _counts_in(text)
+    return bool(counts) and set(own_figures) <= {*counts, *_SUM.findall(text)}
+
+
+def declares_something(row: Row, tagged: bool) -> bool:
+    return any(_declared(row, tagged))
+
+
+def _counts_in(text: str) -> list[str]:
+    return [found[1] for pattern in _COUNTS if (found := pattern.search(text))]
+
+
+def _declared(row: Row, tagged: bool) -> tuple[list[int], list[str]]:
+    """Its counts and its amounts. In a tagged record any field may be one."""
+    text = _text(row)
+    fields = [row.cells[at] for at in row.filled[1:]] if tagged else []
+    counts = _counts_in(text) or _RUN_TOGETHER.findall(text) or [f for f in fields if re.fullmatch(_COUNT, f)]
+    amounts = _SUM.findall(text) or [field for field in fields if field not in counts and _HAS_CENTS.search(field)]
+    return [int(re.sub(r"\D", "", count)) for count in counts if not _MOMENT.fullmatch(count)], amounts
 
 
 def check_trailer(
@@ -66,23 +90,16 @@ def check_trailer(
 
     `other_lines` are numbers of lines that its count may include.
     """
-    text = _text(row)
-    fields = [row.cells[at] for at in row.filled[1:]] if tagged else []
-    counts = [found[1] for pattern in _COUNTS if (found := pattern.search(text))]
-    counts = counts or _RUN_TOGETHER.findall(text) or [f for f in fields if re.fullmatch(_COUNT, f)]
-    declared = [int(re.sub(r"\D", "", count)) for count in counts if not re.match(f"{COMPACT_DATE}(\\d{{6}})?$", count)]
+    declared, amounts = _declared(row, tagged)
     arrived = sum(table.rows for table in tables)
-    other_lines = [] if _BY_A_DATABASE.search(text) else other_lines
+    other_lines = [] if _BY_A_DATABASE.search(_text(row)) else other_lines
     allowed = {arrived + sum(extra) for extra in product(*((0, lines) for lines in other_lines))}
     allowed.update(other_counts)
     if declared and not allowed.intersection(declared):
         raise _mismatch(row, f"declares a record count of {declared[0]:,}, but {arrived:,} rows arrived")
 
-    amounts = _SUM.findall(text) or [
-        field for field in fields if field not in counts and re.search(r"[.,]\d\d?$", field)
-    ]
     figures = [figure for amount in amounts for table in tables if (figure := table.sums.figure(amount.rstrip(",;")))]
-    can_be_summed = figures and not any(table.rejected for table in tables)  # a rejected row's amount is unknown
+    can_be_summed = figures and not any(table.rejected and table.sums.has_unread_figures for table in tables)
     totals = _totals(tables) if can_be_summed else []
     if totals and not any(figure.is_declared_sum(total) for figure in figures for total in totals):
         raise _mismatch(row, f"declares a sum of {quoted(amounts[0])}, but no column adds up to it")
@@ -98,6 +115,7 @@ def _totals(tables: Sequence[Arrived]) -> list[float]:
 
 
 def is_tagged(row: Row, record_type: str | None) -> bool:
+    """`record_type` is the first cell of the data rows, where they all start alike."""
     if re.match(TAG, row.label) or _RUN_TOGETHER.fullmatch(row.label):
         return True
     return bool(_SHORT_TAG.fullmatch(row.label)) and record_type in _DETAIL_TAGS
@@ -106,8 +124,8 @@ def is_tagged(row: Row, record_type: str | None) -> bool:
 def _text(row: Row) -> str:
     """Its cells between bars, unless it is a line of words that fixed widths have cut up."""
     if " ".join(row.text.split()) == " ".join(row.cells[at] for at in row.filled) and "\t" not in row.text:
-        return " ".join(row.text[:400].split())
-    return "|".join(row.cells[at][:200] for at in row.filled[:12])
+        return " ".join(row.text[:_LONGEST_LINE].split())
+    return "|".join(row.cells[at][:_LONGEST_CELL] for at in row.filled[:_MOST_CELLS])
 
 
 def _mismatch(row: Row, what: str) -> Held:

@@ -10,7 +10,9 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import cached_property
 from heapq import merge
+from typing import Any
 
 import polars as pl
 
@@ -18,21 +20,26 @@ from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
 from dropload.layout.batches import BatchEnd, check_batches
-from dropload.layout.ending import Doubt, is_damaged, is_empty_note, last_roles, next_table, truncation
-from dropload.layout.keywords import is_note
-from dropload.layout.labels import is_label, label_text
-from dropload.layout.roles import Judge
-from dropload.layout.sections import is_heading
+from dropload.layout.data_rows import is_data, may_be_data
+from dropload.layout.ending import is_damaged, is_empty_note, last_roles, truncation
+from dropload.layout.envelope import Envelope
+from dropload.layout.judge import Judge, Line
+from dropload.layout.labels import is_label
+from dropload.layout.next_table import ROWS_AHEAD, next_table, opens_known_table, opens_table
+from dropload.layout.noise import NOISE
+from dropload.layout.rules import Rule
+from dropload.layout.sections import Sections, is_heading
 from dropload.layout.skips import Skips
 from dropload.layout.sums import Summing, Sums
+from dropload.layout.suspects import is_suspect
 from dropload.layout.table import Table
+from dropload.layout.totals import TOTALS, Claim
 from dropload.layout.trailer import Arrived, check_trailer
 from dropload.rejects import Reject, Rejects
 
-SECTION = "_section"
 _LAST_LINES_KEPT = 12
 _LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
-_ROWS_AHEAD = 5  # that show whether a doubtful row is a header
+_MANY_BLANKS = 100
 
 
 class _NextTable(Exception):
@@ -41,15 +48,19 @@ class _NextTable(Exception):
 
 class Walk:
     def __init__(self, table: Table, sheet: str | None, settings: Settings, summing: Summing) -> None:
-        self._table, self._sheet, self._settings = table, sheet, settings
+        self._table, self._sheet, self._settings, self._summing = table, sheet, settings, summing
         self._judge = Judge(table)
         self._sums = Sums(table.body, settings, table.known.decimal_marks if table.known else (), summing)
-        self._doubts: list[Doubt] = []
+        self._doubts: list[Line] = []
         self._accepted: list[Row] = []
-        self._early_totals: list[Row] = []
-        self._sections = [(0, table.first_section.label if table.first_section else None)]
-        self._after_gap = self._has_lone_rows = False
-        self._noise: list[tuple[Row, str]] = []  # since the first doubt: it may belong to the next table
+        self._early_totals: list[Line] = []
+        self._sections = Sections(table.first_section, table.body)
+        self._after_gap = self._has_lone_rows = self._has_hidden_sums = False
+        self._data_unless_sums: set[int] = set()  # lines of this block
+        self._rows_at_total: int | None = None
+        self._noise: list[
+            tuple[Line, Rule[Line, str | None]]
+        ] = []  # since the first doubt: it may belong to the next table
         self.has_sections = table.has_sections
         self.skips, self.rejects = Skips(), Rejects()
         self.on_reject: Callable[[Row], None] = lambda row: None
@@ -60,7 +71,7 @@ class Walk:
         self.last_line = table.body_line - 1
         self.next_table_line: int | None = None
         self.incomplete: Held | None = None
-        self._footer: list[Row] = []
+        self._footer: list[Line] = []
         self._mismatch: Held | None = None  # of a trailer in the footer
         self._header_lines = [row.line for row in table.above if table.envelope and table.envelope.is_header(row)]
         self._batch_ends: list[BatchEnd] = []
@@ -88,17 +99,11 @@ class Walk:
         return self._judge.record_type
 
     def frames(self, blocks: Iterable[Block]) -> Generator[pl.DataFrame]:
-        for row in self._table.above:
-            if row not in self._table.header and row.line >= self._table.first_line:
-                is_section = row is self._table.first_section
-                self._skip(row, "section heading" if is_section else "title" if row.filled else "empty")
+        self._skip_titles()
         plain = frame_of([], self._table.width)
         try:
             for block in blocks:
-                suspect = block.frame.select(self._suspect).to_series()
-                plain = block.frame.filter(~suspect) if suspect.any() else block.frame
-                suspects = rows_of(_blank_runs_as_one(block.frame.filter(suspect))) if suspect.any() else []
-                rows = list(merge(suspects, block.others, key=lambda row: row.line))
+                plain, rows = self._sorted(block)
                 self._step(plain, with_null_values(rows, self._settings.null_values))
                 yield from self._finished(plain)
                 plain = plain.clear()
@@ -108,26 +113,61 @@ class Walk:
         self._close()
         yield from self._finished(plain)
 
-    @property
+    def _skip_titles(self) -> None:
+        for row in self._own_top:
+            if row is self._table.first_section:
+                self._skip(row, "section heading", "a label above a header that each section repeats")
+            elif not row.filled:
+                self._skip(row, "empty", "an empty line")
+            elif row not in self._table.header:
+                self._skip(row, "title", "a line above the table's start")
+
+    def _sorted(self, block: Block) -> tuple[pl.DataFrame, list[Row]]:
+        """The rows that are plainly data, and those that the rules have to see."""
+        whole = {row.line: row for row in block.others if self._is_whole(row)}
+        frame = merged(block.frame, frame_of(list(whole.values()), self._table.width)) if whole else block.frame
+        suspect = frame.select(self._suspect).to_series()
+        if self._may_hide_sums and frame.height:
+            may_be_sums = self._sums.may_be_sums(frame, self._has_hidden_sums) & ~suspect
+            self._data_unless_sums = set(frame[LINE].filter(may_be_sums))
+            suspect |= may_be_sums
+        others = [row for row in block.others if row.line not in whole]
+        if not suspect.any():
+            return frame, others
+        suspects = (whole.get(row.line, row) for row in rows_of(_blank_runs_as_one(frame.filter(suspect))))
+        return frame.filter(~suspect), list(merge(suspects, others, key=lambda row: row.line))
+
+    def _is_whole(self, row: Row) -> bool:
+        """A padded row or the file's last, which is judged like any other."""
+        return self._judge.fits(row) and not (row.ends_file and Line(row, self._judge).is_cut_short)
+
+    @cached_property
     def _suspect(self) -> pl.Expr:
         if self._table.is_tagged and self._settings.totals == "load":
             return pl.repeat(False, pl.len())
-        return self._judge.suspect
+        return is_suspect(self._judge)
+
+    @cached_property
+    def _may_hide_sums(self) -> bool:
+        """Where rows have no date or id, only arithmetic tells `All regions` from a region."""
+        body = self._table.body
+        is_checked = self._settings.totals == "check" and self._summing != "never" and not self._table.is_tagged
+        return is_checked and bool(body.numbers) and not body.identifying
 
     def _step(self, plain: pl.DataFrame, rows: list[Row]) -> None:
-        self._sums.enter(plain)
+        self._sums.enter(plain, rows)
         lines = pl.Series([row.line for row in rows], dtype=pl.Int64)
         places = plain[LINE].search_sorted(lines).to_list() if rows else []
         passed = 0
         for row, place in [*zip(rows, places, strict=True), (None, plain.height)]:
             if place > passed:
-                following = rows_of(plain[passed : min(place, passed + _ROWS_AHEAD)]) if self._doubts else []
+                following = rows_of(plain[passed : min(place, passed + ROWS_AHEAD)]) if self._doubts else []
                 self._settle_doubts(following)
                 self._pass_trailers_among(plain[LINE], place)
                 self._sums.advance(passed := place)
             if row:
                 self._pass_trailers_above(row.line)
-                self._take(row)
+                self._take(Line(row, self._judge, self._after_gap))
         self.last_line = max([self.last_line, *plain[LAST_LINE].tail(1), *(row.last_line for row in rows[-1:])])
 
     def _pass_trailers_among(self, lines: pl.Series, end: int) -> None:
@@ -144,57 +184,79 @@ class Walk:
     def _arrived_so_far(self) -> Arrived:
         return Arrived(self._sums, self.rejects.count, self._sums.now())
 
-    def _take(self, row: Row) -> None:
-        envelope = self._table.envelope
+    def _take(self, line: Line) -> None:
+        row = line.row
         if self._table.is_tagged:
-            self._take_tagged(row)
-        elif envelope and envelope.is_trailer(row):
-            self._settle_last_doubts()
-            self._batch_ends.append(BatchEnd(row, [self._arrived_so_far()]))
-            self._skip(row, "trailer")
-        elif envelope and envelope.is_header(row):
-            self._header_lines.append(row.line)
-            self._skip(row, "title")
-        elif envelope and row.cell(0) in envelope.headers:
-            self._reject(row, "a header record that says something else than the first")
-        elif self._judge.opens_table(row, self._after_gap):
+            self._take_tagged(line)
+        elif self._table.envelope and self._is_of_its_envelope(row, self._table.envelope):
+            return
+        elif row.line in self._data_unless_sums:
+            self._take_data_or_sums(line)
+        elif opens_known_table(line) or opens_table(line):
             self._look_for_next_table()
-            self._doubts.append(Doubt(row, self._after_gap))
+            self._doubts.append(line)
             self._end_before(len(self._doubts) - 1)
-        elif reason := self._judge.noise(row):
-            if reason == "repeated header" and not self.has_sections:
-                self._look_for_first_section(row)
-            self._after_gap = self._after_gap or reason == "empty"
-            if self._doubts and len(self._noise) < _LONGEST_FOOTER:
-                self._noise.append((row, reason))
-            else:
-                self._skip(row, reason)
-        elif self._is_untouched and is_empty_note(row, self._judge):
-            self._doubts.append(Doubt(row, self._after_gap))  # a note if no row follows
+        elif (noise := NOISE.first(line)).verdict:
+            self._take_noise(line, noise)
+        elif self._is_untouched and is_empty_note(line):
+            self._doubts.append(line)  # a note if no row follows
             self._after_gap = True
-        elif self._is_total(row):
-            self._sums.mark()
+        elif self._is_total(line):
             self._after_gap = True
-        elif self._judge.is_data(row, self._after_gap):
+        elif is_data(line):
             self._settle_doubts([row])
             self._accept(row)
         else:
-            self._doubts.append(Doubt(row, self._after_gap))
-            self._after_gap = (self._after_gap and self._judge.fits(row)) or len(row.filled) == 1
-            if len(self._doubts) > _LONGEST_FOOTER:
-                self._settle_doubts()
+            self._doubt(line)
 
-    def _take_tagged(self, row: Row) -> None:
+    def _is_of_its_envelope(self, row: Row, envelope: Envelope) -> bool:
+        if envelope.is_trailer(row):
+            self._settle_last_doubts()
+            self._batch_ends.append(BatchEnd(row, [self._arrived_so_far()]))
+            self._skip(row, "trailer", "a trailer record")
+        elif envelope.is_header(row):
+            self._header_lines.append(row.line)
+            self._skip(row, "title", "a header record")
+        elif row.cell(0) in envelope.headers:
+            self._reject(row, "a header record that says something else than the first")
+        else:
+            return False
+        return True
+
+    def _take_tagged(self, line: Line) -> None:
         """Its tag says that it is data, so it is never a footer or a header."""
+        row = line.row
         if not row.filled and not row.fault:
-            self._skip(row, "empty")
-        elif self._is_total(row):
-            self._sums.mark()
-        elif self._judge.fits(row) and not self._judge.is_cut_short(row):
+            self._skip(row, "empty", "an empty line")
+        elif self._is_total(line):
+            return
+        elif line.fits and not line.is_cut_short:
             self._accept(row)
         else:
-            self._reject(row, self._judge.fault(row))
-            self.incomplete = self.incomplete or truncation(row, row, self._judge)
+            self._reject(row, line.fault)
+            self.incomplete = self.incomplete or truncation(line, line)
+
+    def _take_data_or_sums(self, line: Line) -> None:
+        self._settle_doubts([line.row])
+        if self._is_total(line):
+            self._has_hidden_sums = self._after_gap = True
+        else:
+            self._accept(line.row)
+
+    def _take_noise(self, line: Line, rule: Rule[Line, str | None]) -> None:
+        if rule.verdict == "repeated header" and not self.has_sections:
+            self._look_for_first_section(line.row)
+        self._after_gap |= rule.verdict == "empty"
+        if self._doubts and len(self._noise) < _LONGEST_FOOTER:
+            self._noise.append((line, rule))
+        else:
+            self._leave_out(line, str(rule.verdict), rule)
+
+    def _doubt(self, line: Line) -> None:
+        self._doubts.append(line)
+        self._after_gap = (self._after_gap and line.fits) or len(line.row.filled) == 1
+        if len(self._doubts) > _LONGEST_FOOTER:
+            self._settle_doubts()
 
     def _look_for_first_section(self, header: Row) -> None:
         """`North`, the header and more rows than a sample has, then `South` and the header again."""
@@ -204,53 +266,56 @@ class Walk:
         heading = self._doubts[-1].row
         if heading.last_line + 1 == header.line and is_label(heading) and is_heading(heading, self._table.body):
             self.has_sections = True
-            self._sections = [(0, label_text(own))]
+            self._sections = Sections(own, self._table.body)
 
-    def _is_total(self, row: Row) -> bool:
+    def _is_total(self, line: Line) -> bool:
         """Skip or reject a total. One that is possibly data is left to the other rules."""
-        claim = self._judge.total_label(row) if self._settings.totals == "check" else None
-        if not claim or self._judge.is_trailer(row) or (row.fault or "").startswith("a stray"):
+        claim = Claim(line, self._sums, follows_total=self._rows_at_total == self.rows)
+        if self._settings.totals != "check" or not claim.is_worth_a_look:
             return False
-        if not self._judge.fits(row) and not row.fault and claim == "possible":
+        if claim.is_hinted:
+            self._count_doubts_above(line)
+        rule = TOTALS.first(claim)
+        if rule.verdict is None:
             return False
-        if any(self._judge.may_be_data(doubt.row) and not doubt.after_gap for doubt in self._doubts[:1]):
-            self._settle_doubts([row])
+        if rule.verdict == "early total":
+            self._early_totals.append(line)
+        elif rule.verdict == "false total":
+            self._reject(line.row, "a total that the rows above it do not add up to", counts=False)
         else:
-            self._look_for_next_table()  # whose total this would be
-        matches, figures = self._sums.matches(row, least_rows=2 if claim == "possible" else 1)
-        if claim == "possible":
-            if not matches or (matches < figures and matches < max(2, figures / 2)):
-                return False
-        elif not self.rows:
-            self._early_totals.append(row)
-            return True
-        elif (
-            not matches
-            and figures
-            and not self.rejects.count
-            and not any(is_damaged(doubt.row, self._judge, not doubt.after_gap) for doubt in self._doubts)
-        ):
-            self._reject(row, "a total that the rows above it do not add up to")
-            return True
-        self._skip(row, "total")
+            self._leave_out(line, "total", rule)
+            self._rows_at_total = self.rows
+        if rule.verdict != "early total":
+            self._sections.end_at(line.row, next(iter(claim.words), ""))
+        self._sums.mark()
         return True
+
+    def _count_doubts_above(self, total: Line) -> None:
+        """Rows that it may add up count first. A row of labels above it makes it another table's."""
+        first = self._doubts[0] if self._doubts else None
+        is_a_row = first is not None and not first.after_gap and (may_be_data(first) or is_damaged(first, True))
+        if is_a_row and not self._is_only_a_note():
+            self._settle_doubts([total.row])
+        else:
+            self._look_for_next_table()
 
     def _settle_doubts(self, data: Sequence[Row] = ()) -> None:
         """`data` are the first of the data rows that follow."""
         self._look_for_next_table(data)
-        for row in (doubt.row for doubt in self._doubts):
+        for line in self._doubts:
+            row = line.row
             if self.has_sections and is_heading(row, self._table.body):
-                self._sections.append((row.line, label_text(row)))
-                self._skip(row, "section heading")
+                self._sections.start(row, row.line)
+                self._skip(row, "section heading", "a lone label above a group of rows")
                 self._sums.mark()
-            elif self._judge.may_be_data(row):
+            elif may_be_data(line):
                 self._accept(row)
             else:
-                self._reject(row, self._judge.fault(row))
+                self._reject(row, line.fault)
         self._clear_doubts()
 
     def _look_for_next_table(self, data: Sequence[Row] = ()) -> None:
-        if (at := next_table(self._doubts, self._judge, self.rows > 0, data)) is not None:
+        if (at := next_table(self._doubts, self.rows > 0, data)) is not None:
             self._end_before(at)
 
     def _end_before(self, at: int) -> None:
@@ -262,12 +327,12 @@ class Walk:
         del self._doubts[at:]
         raise _NextTable
 
-    def _labels(self, doubt: Doubt, header: Row) -> bool:
-        row = doubt.row
-        if not is_label(row) or self._judge.body.agreement(row).agree:
+    def _labels(self, line: Line, header: Row) -> bool:
+        row = line.row
+        if not is_label(row) or line.agree:
             return False
         is_first_line = row.line == self._table.body_line and not self._table.header
-        is_nearer_to_header = doubt.after_gap or row.last_line + 1 == header.line
+        is_nearer_to_header = line.after_gap or row.last_line + 1 == header.line
         return is_nearer_to_header and row.filled[0] <= header.filled[0] and not is_first_line
 
     def _close(self) -> None:
@@ -276,35 +341,38 @@ class Walk:
         self._check_batches()
         self._mismatch = self._check_footer([self])
         self.incomplete = self.incomplete or self._mismatch
-        for row in self._early_totals:
-            matches, figures = self._sums.matches(row, least_rows=1)
-            is_sum_of_nothing = not self.rows and not figures and not re.search("[1-9]", row.text)
-            if matches or is_sum_of_nothing:
-                self._skip(row, "total")
-            else:
-                self._reject(row, "a total that the rows below it do not add up to")
+        for line in self._early_totals:
+            self._settle_early_total(line)
+
+    def _settle_early_total(self, line: Line) -> None:
+        is_sum_of_nothing = not self.rows and not re.search("[1-9]", line.row.text)
+        if is_sum_of_nothing:
+            self._skip(line.row, "total", "a total of no rows")
+        elif (rule := TOTALS.first(Claim(line, self._sums))).verdict == "total":
+            self._leave_out(line, "total", rule)
+        else:
+            self._reject(line.row, "a total that the rows below it do not add up to", counts=False)
 
     def _settle_last_doubts(self) -> None:
         """Those after the last data row of the table, or of a batch."""
         if self._is_only_a_note():
-            self._skip(self._doubts.pop(0).row, "notes")
-        for row, role in last_roles(self._doubts, self._judge, self._has_lone_rows):
-            if role == "data":
-                self._accept(row)
-            elif role == "reject":
-                self._reject(row, self._judge.fault(row))
-                self.incomplete = self.incomplete or truncation(row, self._doubts[-1].row, self._judge)
+            self._skip(self._doubts.pop(0).row, "notes", "a lone line of words under a header")
+        for line, rule in last_roles(self._doubts, self._has_lone_rows):
+            if rule.verdict == "data":
+                self._accept(line.row)
+            elif rule.verdict == "reject":
+                self._reject(line.row, line.fault)
+                self.incomplete = self.incomplete or truncation(line, self._doubts[-1])
             else:
-                self._skip(row, role)
-                self._footer.append(row)
+                self._leave_out(line, rule.verdict, rule)
+                self._footer.append(line)
         self._clear_doubts()
 
     def _is_only_a_note(self) -> bool:
         if self.rows or self.rejects.count or not self._doubts:
             return False
-        first, *others = (doubt.row for doubt in self._doubts)
-        has_only_a_footer = all(is_note(row.label) or self._judge.is_trailer(row) for row in others)
-        return has_only_a_footer and is_empty_note(first, self._judge)
+        first, *others = self._doubts
+        return all(line.is_note or line.is_trailer for line in others) and is_empty_note(first)
 
     def _check_batches(self) -> None:
         if not self._batch_ends:
@@ -328,9 +396,9 @@ class Walk:
         titles = sum(bool(row.filled) for walk in walks for row in walk._own_top) - headers
         lines = [headers, *_first_and_others(titles), *_first_and_others(len(self._footer))]
         evidence = []
-        for row in self._footer:
+        for line in self._footer:
             try:
-                confirmed = check_trailer(row, self._judge.is_trailer_record(row), [w.arrived for w in walks], lines)
+                confirmed = check_trailer(line.row, line.is_trailer_record, [walk.arrived for walk in walks], lines)
             except Held as held:
                 return held
             if confirmed:
@@ -343,9 +411,9 @@ class Walk:
         return [row for row in self._table.above if row.line >= self._table.first_line]
 
     def _clear_doubts(self) -> None:
-        for row, reason in self._noise:
-            if self.next_table_line is None or row.line < self.next_table_line:
-                self._skip(row, reason)
+        for line, rule in self._noise:
+            if self.next_table_line is None or line.row.line < self.next_table_line:
+                self._leave_out(line, str(rule.verdict), rule)
         self._doubts, self._noise, self._after_gap = [], [], False
 
     def _finished(self, plain: pl.DataFrame) -> Generator[pl.DataFrame]:
@@ -356,24 +424,29 @@ class Walk:
         self.first_data_line = self.first_data_line or frame[LINE][0]
         self.last_data_line = frame[LAST_LINE][-1]
         self.last_lines.append((frame[LINE][-1], frame[TEXT][-1]))
-        if self.has_sections:
-            lines, labels = zip(*self._sections, strict=True)
-            latest = pl.Series(lines).search_sorted(frame[LINE]) - 1
-            frame = frame.with_columns(pl.Series(SECTION, labels, pl.String).gather(latest))
-            self._sections = self._sections[latest[-1] :]
-        yield frame
+        yield self._sections.fill(frame) if self.has_sections else frame
 
     def _accept(self, row: Row) -> None:
         self._accepted.append(row)
         self._has_lone_rows |= len(row.filled) == 1
         self._sums.add(row)
 
-    def _skip(self, row: Row, reason: str) -> None:
-        self.last_lines.append((row.line, row.text))
-        self.skips.add(row.line, row.last_line, reason)
+    def _leave_out(self, line: Line, reason: str, rule: Rule[Any, Any]) -> None:
+        """A line that has the table's shape and a figure in it is skipped only with proof."""
+        if line.could_be_a_row and not rule.is_proof:
+            self._reject(line.row, f"a line with figures that looks like a {reason}, with nothing to prove that")
+        else:
+            self._skip(line.row, reason, rule.name)
 
-    def _reject(self, row: Row, reason: str) -> None:
+    def _skip(self, row: Row, reason: str, rule: str) -> None:
+        self.last_lines.append((row.line, row.text))
+        self.skips.add(row.line, row.last_line, reason, rule)
+
+    def _reject(self, row: Row, reason: str, counts: bool = True) -> None:
+        """`counts`: in the totals below it."""
         self.rejects.add(Reject(row.line, reason, row.text, row.last_line, self._sheet))
+        if counts:
+            self._sums.add_rejected(row)
         self.on_reject(row)
 
 
@@ -384,7 +457,7 @@ def _first_and_others(lines: int) -> tuple[int, int]:
 
 def _blank_runs_as_one(rows: pl.DataFrame) -> pl.DataFrame:
     """Excel can save a million rows of bare delimiters below a table."""
-    if rows.height < 100:
+    if rows.height < _MANY_BLANKS:
         return rows
     blank = pl.all_horizontal(pl.exclude(LINE, LAST_LINE, TEXT).is_null())
     starts = ~(blank & blank.shift() & (pl.col(LINE) == pl.col(LAST_LINE).shift() + 1)).fill_null(False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 
 from dropload.formats.rows import Row
@@ -10,6 +9,10 @@ from dropload.layout.body import Body
 from dropload.layout.keywords import is_note
 from dropload.recipe import Recipe
 from dropload.spelling.looks import FIGURES
+
+_HABIT, _HABIT_WITH_FIGURES = 0.25, 0.75  # shares of the rows; figures are seldom left out
+_ROWS_LOOKED_AT = 50
+_SOME_ROWS, _MOST_COLUMNS = 0.1, 0.6  # shares
 
 
 def aligned(header: Row, below: list[Row], body: Body) -> Row:
@@ -26,27 +29,36 @@ def aligned(header: Row, below: list[Row], body: Body) -> Row:
 
 def row_widths(header: list[Row], below: list[Row], body: Body, short_rows: str | None) -> tuple[int, range]:
     """The usual number of fields, and the numbers that a row may have."""
-    rows = [row for row in below if not row.fault and (len(row.filled) > 1 or len(body.used) == 1)]
-    counts = Counter(len(row.cells) for row in rows)
+    rows = [row for row in below if not row.fault and (len(row.filled) > 1 or body.has_one_column)]
     named = max((row.filled[-1] + 1 for row in header), default=0)
     width = max(named, _usual_width(header, rows, body))
-
-    def is_habit(count: int, share: float) -> bool:
-        return count > 0 and count >= min(2, len(rows)) and count >= len(rows) * share
-
-    with_blanks = Counter(len(row.cells) for row in rows if len(row.cells) > width and not any(row.cells[width:]))
-    most = max(with_blanks) if is_habit(with_blanks.total(), 0.25) else width
-    least = named if header and is_habit(counts[named], 0.25) else width
-    if short_rows:
-        return width, range(1 if short_rows == "pad" else least, most + 1)
-    short = [row for row in rows if len(row.cells) < least and not body.agreement(row).clash and not is_note(row.label)]
-    # A writer that leaves out empty last fields never ends a row with one.
-    if short and not any(len(row.cells) == width and not row.cells[-1] for row in rows):
-        lengths = {len(row.cells) for row in short}
-        lacks_figures = any(row.look(at) in FIGURES for row in rows[:50] for at in range(min(lengths), width))
-        if is_habit(len(short), 0.75 if lacks_figures and len(lengths) == 1 else 0.25):
-            least = min(lengths) if len(lengths) == 1 else 1
+    with_blanks = [row for row in rows if len(row.cells) > width and not any(row.cells[width:])]
+    most = max(len(row.cells) for row in with_blanks) if _is_habit(with_blanks, rows) else width
+    with_named_only = [row for row in rows if len(row.cells) == named]
+    least = named if header and _is_habit(with_named_only, rows) else width
+    if short_rows == "pad":
+        least = 1
+    elif not short_rows:
+        least = _fewest_by_habit(rows, least, width, body)
     return width, range(least, most + 1)
+
+
+def _is_habit(some: list[Row], rows: list[Row], share: float = _HABIT) -> bool:
+    is_more_than_once = len(some) > 1 or len(some) == len(rows) == 1
+    return is_more_than_once and len(some) >= len(rows) * share
+
+
+def _fewest_by_habit(rows: list[Row], least: int, width: int, body: Body) -> int:
+    """A writer that leaves out empty last fields never ends a row with one."""
+    short = [row for row in rows if len(row.cells) < least and not body.agreement(row).clash and not is_note(row.label)]
+    if not short or any(len(row.cells) == width and not row.cells[-1] for row in rows):
+        return least
+    lengths = {len(row.cells) for row in short}
+    if len(lengths) > 1:
+        return 1 if _is_habit(short, rows) else least
+    [length] = lengths
+    lack_figures = any(row.look(at) in FIGURES for row in rows[:_ROWS_LOOKED_AT] for at in range(length, width))
+    return length if _is_habit(short, rows, _HABIT_WITH_FIGURES if lack_figures else _HABIT) else least
 
 
 def with_learnt_widths(width: int, widths: range, below: list[Row], known: Recipe) -> tuple[int, range]:
@@ -66,8 +78,9 @@ def _usual_width(header: list[Row], rows: list[Row], body: Body) -> int:
         return body.width or max((len(row.cells) for row in rows), default=1)
     given = max(len(row.cells) for row in header)
     spills = any(any(row.cells[given:]) for row in body.rows)
-    some_agree = sum(len(row.cells) == given for row in rows) > len(rows) / 10
-    return given if not body.rows or (spills and (some_agree or given > body.width * 0.6)) else body.width
+    some_agree = sum(len(row.cells) == given for row in rows) > len(rows) * _SOME_ROWS
+    is_credible = some_agree or given > body.width * _MOST_COLUMNS
+    return given if not body.rows or (spills and is_credible) else body.width
 
 
 def _has_row_name(row: Row) -> bool:

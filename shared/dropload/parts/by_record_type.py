@@ -15,10 +15,10 @@ from dropload.formats.typed_fixed import TypedFixedSheet
 from dropload.layout.batches import BatchEnd, check_batches
 from dropload.layout.body import Body
 from dropload.layout.envelope import TYPE, is_trailer_type
+from dropload.layout.first_row import Start
 from dropload.layout.keywords import NOTE
 from dropload.layout.parents import Parent
 from dropload.layout.record_types import RecordTypes
-from dropload.layout.start import Start
 from dropload.layout.table import table_at
 from dropload.names import snake_case
 from dropload.parts.footer import Footer

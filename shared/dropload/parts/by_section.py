@@ -10,8 +10,8 @@ import polars as pl
 from dropload.formats.ragged import FAULT, SpooledSheet, columns_of, ragged_rows
 from dropload.formats.rows import LINE, Row, Sheet, with_null_values
 from dropload.layout.body import Body
+from dropload.layout.first_row import Start
 from dropload.layout.keywords import TOTAL
-from dropload.layout.start import Start
 from dropload.layout.table import table_at
 from dropload.layout.tagged_sections import TAGS, Kinds
 from dropload.names import header_key

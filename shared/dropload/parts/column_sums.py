@@ -9,9 +9,9 @@ from itertools import product
 
 import polars as pl
 
+from dropload.columns.floats import floats_of
 from dropload.columns.tally import Tally, without
 from dropload.feeds import Settings
-from dropload.layout.sums import floats_of
 from dropload.spelling import NumberForm, form_of
 
 # A damaged row has cells too many or too few, so a column's cell is counted from the row's start, and from its end.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from dropload.columns.floats import Figure
 from dropload.errors import Held, counted, quoted
-from dropload.layout.sums import Figure
 from dropload.names import header_key
 from dropload.parts.claims import Claim, algorithm_of
 from dropload.parts.column_sums import Totals

@@ -12,7 +12,7 @@ from dropload.columns.clues import Proofs
 from dropload.columns.tally import Tally
 from dropload.errors import Held
 from dropload.formats.rows import LAST_LINE, LINE, TEXT
-from dropload.layout.walk import SECTION
+from dropload.layout.sections import SECTION
 from dropload.names import header_key
 from dropload.parts.column_sums import ColumnSums
 from dropload.profile import Layout

@@ -15,9 +15,9 @@ from math import log10
 
 import polars as pl
 
+from dropload.columns.floats import floats_of
 from dropload.columns.tally import Tally
 from dropload.feeds import Settings
-from dropload.layout.sums import floats_of
 from dropload.parts.part import SHEET, Part
 from dropload.parts.plain_values import PlainValues
 from dropload.parts.scattered_sums import Scattered, Sketches

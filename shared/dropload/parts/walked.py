@@ -17,9 +17,10 @@ from dropload.feeds import Settings
 from dropload.formats.lines import TextSheet
 from dropload.formats.rows import Block, Row, Sheet, cell_names
 from dropload.layout.parents import Parent
+from dropload.layout.sections import SECTION
 from dropload.layout.sums import Summing
 from dropload.layout.table import Table
-from dropload.layout.walk import SECTION, Walk
+from dropload.layout.walk import Walk
 from dropload.parts.column_sums import ColumnSums
 from dropload.spool import Spool, memory_of
 

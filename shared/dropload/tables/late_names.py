@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from dropload.backends import as_literals
 from dropload.database import Session
-from dropload.layout.walk import SECTION
+from dropload.layout.sections import SECTION
 from dropload.loads import Entry, Load
 from dropload.parts.part import SHEET
 from dropload.planning.plan import Plan

@@ -14,7 +14,7 @@ from dropload.columns.subject import Subject
 from dropload.columns.tally import Tally
 from dropload.errors import Held, quoted
 from dropload.feeds import ColumnSettings, Settings
-from dropload.layout.walk import SECTION
+from dropload.layout.sections import SECTION
 from dropload.names import header_key, snake_case, unused
 from dropload.parts.part import PARENT_KEY
 
