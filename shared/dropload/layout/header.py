@@ -185,6 +185,18 @@ def a_row_of_units(below: Neighbour) -> bool:
 
 
 @joins_from_below.rule(True)
+def years_with_no_key(below: Neighbour) -> bool:
+    """A name has run over into a second line, and must not load as a figure.
+
+    H region,budget,actual
+    H ,,2027
+    D North,15,20
+    D South,30,41
+    """
+    return below.row.has_figures and below.lacks_key and below.body.is_scale(below.row)
+
+
+@joins_from_below.rule(True)
 def the_name_of_the_key_alone(below: Neighbour) -> bool:
     """Above ids or dates that have none yet, as a pivot table writes it.
 

@@ -12,7 +12,6 @@ from dropload.layout.runs import PAIR, Run
 
 SUMMARY_SHARE = 0.4  # a block with at most this share of the main table's cells is a summary of it
 _LONGEST_SUMMARY, _ROWS_OF_ANY_SUMMARY = 6, 2
-_MOST_TITLES = 4  # rows that are titles however alike they are
 
 
 @dataclass(frozen=True)
@@ -88,21 +87,6 @@ def keys_and_values(above: Above) -> bool:
     are_a_table = run.head is not None and run.is_regular and not above.is_small and not is_note(run.rows[0].label)
     has_bare_figures_below = above.main.head is None
     return has_bare_figures_below or (above.is_pairs and not are_a_table)
-
-
-@is_preamble.rule(True)
-def lines_with_no_header(above: Above) -> bool:
-    """A few, or unlike each other and fewer than the table's.
-
-    S Stock,2027,2027-01-02
-    S Leeds,4,2027-01-03
-    S
-    H sku,item,qty,counted
-    D A,Nut,5,2027-01-02
-    """
-    run = above.run
-    are_unlike = not run.is_regular and above.share < 1
-    return run.head is None and (len(run.rows) <= _MOST_TITLES or are_unlike)
 
 
 @is_preamble.rule(True)
