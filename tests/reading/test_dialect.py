@@ -240,3 +240,22 @@ def test_a_run_of_blank_lines_is_split_once(read, monkeypatch, blank):
     ]
     assert [reject.line for reject in reading.rejects] == [200_006]
     assert len(split) < 20_000
+
+
+@pytest.mark.parametrize("value", ['O"Neil', 'The "Old" Mill'])
+def test_quotes_in_a_bare_field_of_a_file_that_quotes(read, value):
+    assert read(f'id,name,qty\n1,{value},4\n2,"Lane, Ada",5\n').frame["name"].to_list() == [value, "Lane, Ada"]
+
+
+def test_inner_quotes_in_the_narrower_of_two_tables(read):
+    orders = 'H,20270102\nD,"The "Old" Mill",4\nD,"Oak",5\nD,"Elm",6\n'
+    payments = "P,1,2,3,4.50\nP,2,2,3,4.75\nP,3,2,3,4.25\nP,4,2,3,1.25\n"
+    assert read(orders + payments, table_number=1).frame.rows() == [('The "Old" Mill', 4), ("Oak", 5), ("Elm", 6)]
+
+
+def test_quoted_lines_with_a_line_break(read):
+    assert read('"sku,note,qty"\n"K-1,""a\nb"",4"\n"K-2,c,5"\n').frame.rows() == [("K-1", "a\nb", 4), ("K-2", "c", 5)]
+
+
+def test_quoted_lines_with_the_spreadsheets_own_empty_cells(read):
+    assert read("".join(f'"{",".join(row)}";;\n' for row in TABLE)).frame.rows() == ROWS

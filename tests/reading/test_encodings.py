@@ -70,6 +70,11 @@ def test_control_bytes_do_not_make_a_code_page_binary(read, delimiter, end):
     assert read(content).frame["name"].to_list() == GERMAN
 
 
+def test_colour_codes_do_not_make_a_code_page_binary(read):
+    words = [f"\x1b[32m{word}\x1b[0m" for word in GERMAN]
+    assert read(names(words, "cp1252")).frame["name"].to_list() == words
+
+
 @pytest.mark.parametrize("end", ["\x85", "\n", "\r\n"], ids=repr)
 @pytest.mark.parametrize("settings", [{}, {"encoding": "cp037"}], ids=["detected", "set"])
 @pytest.mark.parametrize("lines", [["ITEM,QTY", "NUT,4", "BOLT,12"], ["ITEM    QTY", "NUT       4", "BOLT     12"]])

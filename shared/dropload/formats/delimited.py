@@ -30,7 +30,7 @@ from dropload.formats.rows import (
     merged,
     numbered,
 )
-from dropload.formats.splitter import NO_DELIMITER, splitter_for
+from dropload.formats.splitter import MOST_WIDTHS, NO_DELIMITER, splitter_for
 from dropload.recipe import Dialect
 from dropload.spelling.patterns import SPACE, literal
 
@@ -65,6 +65,7 @@ class DelimitedSheet(TextSheet):
 class _BlockParser:
     def __init__(self, dialect: Dialect, width: int, first_line: int) -> None:
         self._dialect, self._width = dialect, width
+        self._table_widths = [width]
         self._delimiter = dialect.delimiter or NO_DELIMITER
         self._next_line = self.unread_line = first_line  # the two differ by an unfinished record
         self._unfinished = b""  # a record whose quoted cell runs on into the next block
@@ -123,7 +124,7 @@ class _BlockParser:
                 count, self._unfinished = at, b"".join(raw_lines()[at:])
                 inside += range(at, total)
                 break
-            row = splitter.mended(row, self._width, has_no_line_end=at + 1 == total and unterminated)
+            row = splitter.mended(row, self._table_widths, has_no_line_end=at + 1 == total and unterminated)
             resume = at + 1 + row.last_line - row.line
             inside += range(at + 1, resume)
             row.last_line += repeats
@@ -205,6 +206,8 @@ class _RaggedParser(_BlockParser):
     def _made_of(self, field: str, lines: pl.Series) -> pl.Series:
         is_row = lines.str.contains(f"^{field}(?:{literal(self._delimiter)}{field})*$")
         widths = self._widths(lines)
+        commonest = widths.filter(is_row).value_counts(sort=True).to_series()
+        self._table_widths = commonest.head(MOST_WIDTHS).to_list()
         wider = widths.filter(is_row & (widths > self._width) & (widths <= limits.COLUMNS))
         if len(wider) >= _MANY_WIDER_LINES:
             self._width = wider.sort()[-_MANY_WIDER_LINES]

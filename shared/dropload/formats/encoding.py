@@ -24,8 +24,8 @@ _LEAST_SHARE_OF_NULS = 1 / 8
 _EBCDIC_NL, _EBCDIC_LF = b"\x15", b"\x25"
 # Below its space, 0x40, EBCDIC has only controls. ASCII has its digits, its space and its line feed there.
 _EBCDIC_LINES = re.compile(rb"[\x00\x05\x0c\x0d\x40-\xff]++[\x15\x25][\x00\x05\x0c\x0d\x15\x25\x3f-\xff]*+")
-# chardet calls text binary if it is padded or delimited with these.
-_CONTROLS_AS_SPACES = bytes.maketrans(b"\x00\x01\x1a\x1c\x1d\x1e\x1f", b" " * 7)
+# chardet calls text binary if it is padded, delimited or coloured with these.
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\x00\x01\x1a\x1b\x1c\x1d\x1e\x1f", b" " * 8)
 _LETTERS = re.compile(rb"[A-Za-z\x80-\xff]+")
 _WORD = re.compile(r'[^\s,;"]+', re.ASCII)
 

@@ -11,7 +11,14 @@ from dropload.spelling.patterns import SPACE
 INCH_MARK = r'[0-9½¼¾] ?"'
 
 _PHRASE_OR_INCHES = re.compile(rf'(?<!\w)"(?![,;|\t])[^"]*"(?!\w)|{INCH_MARK}')
-_BARE = re.compile(rf'(?!")(?:{INCH_MARK}|(?<=[^\W\d])"(?=[^\W\d])|[^"])*+|(?!")[^"]*+(?:"[^"]*+"[^"]*+)++')
+_BARE = re.compile(
+    "|".join(
+        [
+            rf'(?!")(?:{INCH_MARK}|(?<=[^\W\d])"(?=[^\W\d])|[^"])*+',  # 5" nail, O"Neil
+            r'[^"]++(?:"[^"]*+"[^"]*+)++',  # The "Old" Mill
+        ]
+    )
+)
 _BETWEEN_FIELDS = re.compile(r'"[,;|\t]"')
 _DOUBLED = re.compile(r'(?:[^"]|"")*+')
 _MOST_SPARE_DELIMITERS = 12  # the splits to try double with each one

@@ -18,6 +18,9 @@ from dropload.spelling.patterns import SPACE
 NO_DELIMITER = "\0"  # NULs are gone or marked by now, so this splits nothing
 STRAY_QUOTE = "a stray quote"
 TOO_WIDE = f"more fields than the limit of {limits.COLUMNS:,}"
+MOST_WIDTHS = 5  # that a row with inner quotes is tried against
+
+_QUOTED_LINE = re.compile(r'"(?P<inside>(?:[^"]++|"")*+)"(?P<padding>[;,\t ]*)')  # the spreadsheet's own empty cells
 
 # A lone quote inside an unquoted field is text where it marks inches, and else the sign of a lost delimiter.
 _INCHES = re.compile(rf'{INCH_MARK}|\\"')
@@ -87,30 +90,32 @@ class Splitter:
 
             rows.append(self.row(lines[at].rstrip("\r\n"), first_line + at, following))
             at = rows[-1].last_line - first_line + 1
-        widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and not row.fault)
-        width = max(widths, key=lambda size: (widths[size], size), default=1)
+        counts = Counter(len(row.cells) for row in rows if not row.fault)
+        widths = [width for width, _ in counts.most_common(MOST_WIDTHS)]
         is_cut_off = at == len(lines) and not "".join(lines[-1:]).endswith(("\n", "\r"))
-        return [self.mended(row, width, is_cut_off and row is rows[-1]) for row in rows]
+        return [self.mended(row, widths, is_cut_off and row is rows[-1]) for row in rows]
 
-    def mended(self, row: Row, width: int, has_no_line_end: bool) -> Row:
-        """A row whose quotes are not in order is sound after all if only one split fits the table."""
+    def mended(self, row: Row, widths: Sequence[int], has_no_line_end: bool) -> Row:
+        """A row whose quotes are not in order is sound after all if only one split fits the table.
+
+        Where the lines may be of several tables, `widths` has the likeliest first.
+        """
         has_odd_quotes = row.fault in (STRAY_QUOTE, UNCLOSED_QUOTE) and self._quote == '"'
         may_be_cut_short = row.fault == UNCLOSED_QUOTE and has_no_line_end
-        if not has_odd_quotes or may_be_cut_short or width == 1:
+        if not has_odd_quotes or may_be_cut_short:
             return row
-        cells = only_split(row.text, self._delimiter, width)
-        return _checked(Row(row.line, row.line, cells, row.text)) if cells else row
+        for width in widths:
+            if width > 1 and (cells := only_split(row.text, self._delimiter, width)):
+                return _checked(Row(row.line, row.line, cells, row.text))
+        return row
 
     def _record_cells(self, text: str) -> list[str] | None:
         """A spreadsheet that takes each line for one cell saves it in quotes: all lines, or those that have quotes."""
-        cells = self.cells(text)
-        if cells is None or len(cells) > 1 or not text.startswith(self._quote):
-            return cells
-        inside = unwrapped(text, self._quote)
+        inside = unwrapped(text, self._delimiter) if self._quote == '"' else None
+        if inside is None or self._too_wide.match(inside):
+            return self.cells(text)
         is_a_line = self._has_quoted_lines or self._quoted_field.search(inside)
-        if is_a_line and self._delimiter in inside and not self._too_wide.match(inside):
-            return self.cells(inside) or cells
-        return cells
+        return (self.cells(inside) if is_a_line else None) or self.cells(text)
 
     def _until_closed(self, following: Callable[[int], str | None]) -> list[str] | None:
         lines, size = [following(0) or ""], 0
@@ -140,9 +145,12 @@ def splitter_for(dialect: Dialect) -> Splitter:
     return Splitter(dialect)
 
 
-def unwrapped(line: str, quote: str) -> str:
-    """What is inside a line that is quoted whole."""
-    return line.rstrip()[1:-1].replace(quote * 2, quote)
+def unwrapped(line: str, delimiter: str) -> str | None:
+    """What is inside a line that is quoted whole, if that has the delimiter."""
+    found = _QUOTED_LINE.fullmatch(line)
+    if not found or delimiter in found["padding"] or delimiter not in found["inside"]:
+        return None
+    return found["inside"].replace('""', '"')
 
 
 def _checked(row: Row) -> Row:

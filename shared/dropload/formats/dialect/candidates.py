@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from dropload.formats.dialect.sample import IN_VALUES, USUAL, Sample
 from dropload.formats.rows import UNREADABLE
+from dropload.formats.splitter import unwrapped
 from dropload.recipe import Dialect
 
 # The most that each kind of delimiter can score.
@@ -98,10 +99,10 @@ def quotings(sample: Sample, delimiter: str | None) -> Iterator[Dialect]:
         yield Dialect(delimiter=delimiter, quote=quote, escape=quote)
         if _shows_backslashes(text, quote, delimiter):
             yield Dialect(delimiter=delimiter, quote=quote, escape="\\")
-    if _shows_quotes_as_text(text, delimiter):
-        yield Dialect(delimiter=delimiter)
     if _shows_quoted_lines(sample.filled, delimiter):
         yield Dialect(delimiter=delimiter, quote='"', escape='"', quoted_lines=True)
+    if _shows_quotes_as_text(text, delimiter):
+        yield Dialect(delimiter=delimiter)
 
 
 def _shows_single_quotes(text: str, delimiter: str | None) -> bool:
@@ -141,15 +142,15 @@ def _shows_quotes_as_text(text: str, delimiter: str | None) -> bool:
 
 
 def _shows_quoted_lines(lines: list[str], delimiter: str | None) -> bool:
-    """Most lines are one quoted field with the delimiter in it.
+    """Half of the lines are one quoted field with the delimiter in it.
 
     >>> dialect('"sku,qty"', '"K-1,4"', '"K-2,7"').quoted_lines
     True
     """
     if delimiter not in USUAL:
         return False
-    quoted = sum(bool(re.fullmatch(r'"(?:[^"]++|"")*+" *', line)) for line in lines if delimiter in line)
-    return quoted > len(lines) - quoted
+    quoted = sum(unwrapped(line, delimiter) is not None for line in lines)
+    return quoted > 0 and quoted >= len(lines) - quoted
 
 
 def _wrapped_fields(text: str, quote: str, delimiter: str | None) -> int:

@@ -79,4 +79,6 @@ class Split:
         return all(row.text.count(f"{self.dialect.delimiter} ") == self.width - 1 for row in self.judged)
 
     def _line(self, row: Row) -> str:
-        return unwrapped(row.text, '"') if self.dialect.quoted_lines and row.text.startswith('"') else row.text
+        if self.dialect.quoted_lines and self.dialect.delimiter:
+            return unwrapped(row.text, self.dialect.delimiter) or row.text
+        return row.text
