@@ -137,7 +137,8 @@ class Splitter:
         return (True, True) in figures and all(above == below for above, below in figures)
 
     def _loose_cells(self, text: str) -> list[str]:
-        return [cell.strip(SPACE) for cell in text.split(self._delimiter, limits.COLUMNS)]
+        most = limits.COLUMNS + 1  # enough to show that the line is too wide
+        return [cell.strip(SPACE) for cell in text.split(self._delimiter, most)[:most]]
 
 
 @lru_cache(maxsize=64)
