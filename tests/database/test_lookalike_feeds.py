@@ -1,5 +1,7 @@
 """Feeds that look like a list, a version or a complete file at first, and are none."""
 
+import tomllib
+
 import pytest
 
 from support.books import bookings, csv, day, listed, people
@@ -157,3 +159,123 @@ def test_an_answer_about_a_files_main_table_leaves_its_other_tables_alone(site):
         site.cli("settle", "--recommended")
     assert len(site.values("acme", "sku")) == 20
     assert site.rows("acme_sold", "day ref payee amount") == bookings(range(3))
+
+
+def recommended(site):
+    site.cli("settle", "--recommended")
+    return tomllib.loads((site.folder / "feeds.toml").read_text())["feeds"]["acme"]["mode"]
+
+
+BOOKED = "day,ref,payee,amount"
+
+
+def test_a_corrected_sign_in_a_window_is_an_amendment(site):
+    book = bookings(range(8))
+    for first in range(3):
+        book[17] = (*book[17][:3], -book[17][3]) if first == 2 else book[17]
+        assert send(site, first + 5, book[4 * first : 4 * first + 24], BOOKED).status == "loaded"
+    assert site.rows("acme", "day ref payee amount") == book
+
+
+def by_month(months):
+    return [(town, 1000 + 37 * month + len(town), 2026, month) for month in months for town in ("Ely", "Hull", "Leeds")]
+
+
+@pytest.mark.parametrize(
+    ("name", "first"), [("actuals_2026-{:02}", lambda last: 1), ("last_months", lambda last: last - 4)]
+)
+def test_periods_in_the_rows_add_up_or_roll_on(site, name, first):
+    for last in (5, 6, 7):
+        rows = by_month(range(first(last), last + 1))
+        site.drop(f"acme/{name.format(last)}.csv", csv(rows, "town,actual,year,period"))
+        site.cli("settle", "--recommended")
+    assert site.rows("acme", "town actual year period") == sorted(by_month(range(1, 8)))
+
+
+@pytest.mark.parametrize("constant", ["2026-{:02}", "INV-88{}"])
+def test_the_same_charges_under_another_period_or_invoice_are_kept(site, constant):
+    for month in (5, 6, 7):
+        rows = [(f"L{100 + n}", 10 + n % 3, constant.format(month)) for n in range(12)]
+        site.drop(f"acme/bill_2026-{month:02}.csv", csv(rows, "licence,charge,doc"))
+        site.cli("settle", "--recommended")
+    assert len(site.values("acme", "licence")) == 36
+
+
+@pytest.mark.parametrize("times", [("0600", "1800"), ("AM", "PM")])
+def test_two_lists_a_day_are_no_two_stores(site, times):
+    for number in range(4):
+        name = f"acme/crm_{day(number // 2)}_{times[number % 2]}.csv"
+        outcome = site.drop(name, listed(people(range(number, 25 + number))), age=(4 - number) * 720)
+        assert outcome.status == "loaded"
+    assert site.rows("acme", PEOPLE) == people(range(3, 28))
+
+
+def test_rows_changed_in_the_last_days_are_upserts(site):
+    tickets = {f"T{100 + n}": day(n // 4) for n in range(28)}
+    send(site, 6, [(key, "open", on) for key, on in tickets.items()], "ticket,state,stamp")
+    tickets |= {f"T{100 + n}": day(7) for n in (0, 1, 2, 3, 28, 29)}
+    send(site, 7, [(key, "open", on) for key, on in tickets.items()], "ticket,state,stamp")
+    assert recommended(site) == "upsert"
+
+
+@pytest.mark.parametrize(("stem", "figure"), [("list", "Preis"), ("delta", "limit")])
+def test_a_few_changes_to_a_list_are_asked_about(site, stem, figure):
+    send(site, 0, [(f"K{100 + n}", 50 + n) for n in range(30)], f"sku,{figure}", stem)
+    send(site, 1, [(f"K{100 + n}", 900 + n) for n in (3, 8, 21)], f"sku,{figure}", stem)
+    assert (recommended(site), len(site.values("acme", "sku"))) == ("upsert", 30)
+
+
+def test_a_keyless_row_that_is_amended_on_a_whole_first_day(site):
+    book = [(row[0], *row[2:]) for row in bookings(range(5), 6)]
+    for first in range(3):
+        book[13] = (*book[13][:2], 1) if first == 2 else book[13]
+        send(site, first + 2, book[6 * first : 6 * first + 18], "day,payee,amount")
+    assert site.rows("acme", "day payee amount") == sorted(book)
+
+
+def test_statements_that_share_a_day_with_one_row_are_asked_about(site):
+    book = [(row[0], *row[2:]) for row in bookings(range(15), 1)]
+    for first in (0, 7):
+        send(site, first + 7, book[first : first + 8], "day,payee,amount")
+    assert (recommended(site), site.rows("acme", "day payee amount")) == ("window", book)
+
+
+@pytest.mark.parametrize(
+    ("names", "mode"),
+    [
+        (("Stunden_KW38", "Stunden_KW39"), "append"),
+        (("lieferung_2027-03-12", "lieferung_2027-03-13"), "append"),
+        (("price_list_2027-03", "price_list_2027-04"), "snapshot"),
+    ],
+)
+def test_the_name_decides_what_is_recommended_for_unchanged_figures(site, names, mode):
+    for number, name in enumerate(names):
+        rows = [(f"K{100 + n}", 40 - (n == number)) for n in range(15)]
+        site.drop(f"acme/{name}.csv", csv(rows, "code,figure"), age=10_000 * (1 - number))
+    assert recommended(site) == mode
+
+
+def test_undated_amounts_under_one_name_a_month_later_are_asked_about(site):
+    for number, age in enumerate((45_000, 0)):
+        rows = [(f"E{100 + n}", 80 + 17 * n + (n == number)) for n in range(15)]
+        outcome = site.drop("acme/pension.csv", csv(rows, "staff,paid"), age=age)
+    assert outcome.setting == "on_overwrite"
+    site.cli("settle", "--answer", 2)
+    assert len(site.values("acme", "staff")) == 30
+
+
+def test_a_days_parts_are_sent_again_with_fewer_rows(site):
+    book = bookings([0], 22)
+    for rows in (book, book[:2] + book[6:]):
+        for start in range(0, len(rows), 10):
+            site.drop(f"acme/data_{day(0)}_part{start // 10 + 1}.csv", csv(rows[start : start + 10]))
+    assert site.rows("acme", "day ref payee amount") == rows
+
+
+def test_orders_that_come_again_whole_can_lose_a_line(site):
+    lines = [(f"SO{500 + order}", n, 3 * order + n, "open") for order in range(8) for n in (1, 2, 3)]
+    again = [(*line[:3], "shipped") for line in lines[:5]]
+    for number, rows in enumerate((lines, again)):
+        send(site, number, rows, "order_no,line,qty,state")
+    site.cli("settle", "--answer", 3)
+    assert site.rows("acme", "order_no line qty state") == again + lines[6:]

@@ -22,6 +22,7 @@ _CLOCK = re.compile(
     r"(?i)(?P<lead>[T_ .-]?|[_ ]at[_ ])(?P<h>[01][0-9]|2[0-3])(?P<gap>[-_.:h]?)(?P<m>[0-5][0-9])"
     r"(?:(?:(?P=gap)|m)(?P<s>[0-5][0-9])(?:[.,]?[0-9]{3})?)?(?:Z|UTC|\+[0-9]{2}:?[0-9]{2})?(?![^\W_])"
 )
+_HALF_OF_THE_DAY = re.compile(r"(?i)[_ .-]?(?:(?P<first>am|morning)|pm|afternoon|evening)(?![^\W_])")
 _VERSION = re.compile(
     r"(?i)(?<![^\W\d_])(?:v|ver|vers|versi[oó]ne?|rev|revision)[-_. ]?([0-9]{1,3})(?:\.[0-9]+)*(?![^\W_])"
 )
@@ -49,6 +50,8 @@ def read_name(path: str, order: str | None) -> Name:
             clock = f"{time['h']}{time['m']}{time['s'] or '00'}"
             may_be_a_code = time["lead"] in ("_", "-", " ", ".") and not (time["gap"] or time["s"])  # store 1030
             text = text if may_be_a_code else blanked(text, *time.span())
+        elif mention.grain == "day" and (half := _HALF_OF_THE_DAY.match(text, mention.end)):
+            clock, text = ("000001" if half["first"] else "120000"), blanked(text, *half.span())
     version, words = _version_and_words(text)
     if period or not dates:  # a folder's date does not stand in for one that cannot be read
         period = closer(period, _period_of_folders(folders, order))

@@ -63,8 +63,8 @@ def find_table(sample: list[Row], settings: Settings, is_first: bool, recipes: S
     rows = [row for row in sample if row.filled and not row.is_rule and not SEP_LINE.fullmatch(row.text)]
     if not rows:
         return None
-    if (count := len(rows[len(rows) // 2].cells)) > limits.COLUMNS:
-        raise Held(f"The table has {count:,} columns, past the limit of {limits.COLUMNS:,}.")
+    if len(rows[len(rows) // 2].cells) > limits.COLUMNS:
+        raise Held(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
     starts_here = is_first and settings.skip_lines is not None
     is_pinned = starts_here or settings.header_rows is not None
     if (not is_pinned or settings.header_rows == 0) and (enveloped := _in_envelope(sample, settings, recipes)):

@@ -9,10 +9,19 @@ from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.loads import Load
 from dropload.parts.part import SHEET
-from dropload.questions import ADDS, ADDS_AT_ITS_PATH, CORRECTS_ITS_PATH, GIVE_UP, Answer, failed_check, toss_up
+from dropload.questions import (
+    ADDS,
+    ADDS_AT_ITS_PATH,
+    CORRECTS_ITS_PATH,
+    GIVE_UP,
+    Answer,
+    failed_check,
+    side_by_side,
+    toss_up,
+)
 from dropload.reconciling.replaying import Replay
 from dropload.tables.fetching import Wanted
-from dropload.timeline import kinship, partitions, policy, voids
+from dropload.timeline import kinship, partitions, policy, voids, words
 from dropload.timeline.answers import belong_together
 from dropload.timeline.evidence import Evidence
 from dropload.timeline.playing import Step
@@ -39,6 +48,8 @@ def vet(replay: Replay, settings: Settings) -> None:
             _check_replaces_no_other_store(replay, step)
         if is_new and replay.policy.mode == "snapshot" and not replay.policy.is_pinned:
             _check_changes_last(replay, step)
+        if is_new and step.is_version and settings.on_overwrite is None and not replay.policy.is_pinned:
+            _check_is_a_correction(replay, step)
         if not step.absent.height:
             continue
         if not is_new:
@@ -104,6 +115,26 @@ def _check_replaces_no_other_store(replay: Replay, step: Step) -> None:
     takes_its_place = step.is_version or replay.policy.mode == "snapshot"
     if takes_its_place and step.repeated.height <= MOST * step.rows.height:
         partitions.check_is_no_twin(load, candidates, replay.policy)
+
+
+def _check_is_a_correction(replay: Replay, step: Step) -> None:
+    """With no date in its name or its rows, a file under an old name may as well be the next period's."""
+    load = step.loads[-1]
+    earlier = kinship.in_order([other for other in replay.others if kinship.is_same_file(load, other)])
+    has_a_period = load.dated or load.periods or kinship.span_of(load, replay.policy)
+    if has_a_period or not earlier or load.has_to_replace or not step.rows.height:
+        return
+    evidence = Evidence(replay.comparer, load, step.rows, step.compared, {other.id: other for other in earlier})
+    if step.absent.height:
+        policy.ask_if_it_rolls_on(evidence)
+    may_be_pay = evidence.roles.figures and not words.say_only_a_list(load.label.words)
+    if may_be_pay and len(earlier) == 1 and kinship.are_a_month_apart(load, earlier[-1]):
+        cause = "A file with amounts has changed under its old name, a month later."
+        raise Held(
+            f'{cause} It may be the same list again, or the new month\'s. Set on_overwrite to "replace" or "append".',
+            "on_overwrite",
+            toss_up(cause, CORRECTS_ITS_PATH, ADDS_AT_ITS_PATH, evidence=side_by_side(*evidence.examples())),
+        )
 
 
 def _check_changes_last(replay: Replay, step: Step) -> None:

@@ -22,14 +22,16 @@ _UNDATED_WINDOW = "Files overlap: each row counts once, as last sent, and those 
 def ask(cause: str, evidence: Evidence, *modes: Mode, is_a_toss_up: bool = False, with_key: bool = False) -> Held:
     """The first mode is recommended. `with_key`: a window needs to be told the key, as an upsert always does."""
     answers = [_answer(mode, evidence, with_key) for mode in modes if mode != "upsert" or evidence.key]
-    question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
     choices = " or ".join(f'"{answer.settings["mode"]}"' for answer in answers)
+    if "upsert" in modes and len(key := evidence.key or ()) > 1 and SHEET not in key:
+        answers.append(belong_together(key[:-1]))  # an order that comes again has all its lines
+    question = Question(cause, tuple(answers), tuple(side_by_side(*evidence.examples())), is_a_toss_up)
     return Held(f"{cause} `dropload settle` sets mode to {choices}.", "mode", question)
 
 
 def belong_together(key: Sequence[str]) -> Answer:
     settings = {"replace_by": list(key), "mode": None, "key": None}
-    return Answer("Rows of one key belong together, and replace its earlier rows", settings)
+    return Answer(f"Rows of one {' and '.join(key)} belong together, and replace its earlier rows", settings)
 
 
 def _answer(mode: Mode, evidence: Evidence, with_key: bool) -> Answer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from dropload.timeline import kinship, voids, words
 from dropload.timeline.comparing import Comparer, Key
 from dropload.timeline.roles import Roles, is_a_counter, is_unique, roles_of
 from dropload.timeline.rows import AT_LINE, OWNER, REF, is_among, is_at, paired
+from dropload.timeline.tags import COLUMN
 
 _MANY_TWINS = 0.3  # of a file's rows, from where on equal rows prove nothing
 _ROWS_ON_A_BUSY_DAY = 3
@@ -151,6 +152,11 @@ class Evidence:
         policy = self.comparer.policy
         return all(kinship.span_of(owner, policy) != kinship.span_of(self.load, policy) for owner in self.owners)
 
+    @property
+    def starts_on_another_day(self) -> bool:
+        spans = [kinship.span_of(load, self.comparer.policy) for load in (self.load, *self.owners)]
+        return len({span[0] for span in spans if span}) > 1
+
     @cached_property
     def absent(self) -> pl.DataFrame:
         """The stored rows whose key, or else whose cells, it does not have."""
@@ -254,14 +260,14 @@ class Evidence:
 
     @property
     def slides(self) -> bool:
-        """One end of the file goes and the other grows, or one week's rows go and another's come."""
+        """One end of the file goes and the other grows, or another week's rows come, and the oldest's may go."""
         old, new = self.old.sort(OWNER, AT_LINE), self.new
         identity = self.comparer.identity([self.load, *self.owners], self.key)
         has_gone, has_come = ~is_among(old, new, identity), ~is_among(new, old, identity)
-        if min(int(has_gone.sum()), int(has_come.sum())) < _FEWEST_TO_SLIDE or not self._all_have_the_key:
+        if has_come.sum() < _FEWEST_TO_SLIDE or has_come.all() or not self._all_have_the_key:
             return False
         has_no_change = self.equal.height == int((~has_come).sum())  # a list has some, as a rule
-        for descending in (True, False) if has_no_change else ():
+        for descending in (True, False) if has_no_change and has_gone.sum() >= _FEWEST_TO_SLIDE else ():
             if has_gone.is_sorted(descending=descending) and has_come.is_sorted(descending=not descending):
                 return True
         for name in self.key if self.key and len(self.key) > 1 else ():
@@ -291,6 +297,26 @@ class Evidence:
     def words(self) -> list[str]:
         """Of its name and its headers."""
         return [*kinship.words_of(self.load), *(word for name in self.sample.columns for word in name.split("_"))]
+
+    @property
+    def new_constants(self) -> dict[str, str]:
+        """The columns that have one value in each file, and another in this one, such as its invoice's number."""
+        own = {tag: value for tag, value in self.load.facts.tags.items() if tag.startswith(COLUMN)}
+        new = [tag for tag in own if all(other.facts.tags.get(tag, own[tag]) != own[tag] for other in self.owners)]
+        return {tag.removeprefix(COLUMN): own[tag] for tag in new if self.new.height > 1}
+
+    def without(self, columns: Collection[str]) -> Evidence:
+        policy = self.comparer.policy
+        return self.under(replace(policy, stamps=(*policy.stamps, *columns)))
+
+    @property
+    def repeats_the_day_between(self) -> bool:
+        """It starts on the day on which a delivery of several days ends, or the other way round, with all its rows."""
+        spans = [kinship.span_of(load, self.comparer.policy) for load in (self.load, *self.owners)]
+        if len(self.owners) != 1 or not spans[0] or not spans[1] or self.telling.height < self.old.height:
+            return False
+        (first, last), (next_first, next_last) = sorted((spans[0], spans[1]))
+        return first < last == next_first < next_last
 
     @property
     def has_only_grown(self) -> bool:

@@ -15,6 +15,7 @@ from dropload.spelling.periods import Period
 
 _DAYS_OF_A_YEAR = 366
 _OVER_A_YEAR = timedelta(days=400)
+_A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
 _PART_OF = re.compile(r"(?i)[0-9]_?(of|von|de|sur|di|van|z|av|af)_?(?P<total>[0-9]{1,3})(?![0-9])")
 
 
@@ -81,6 +82,10 @@ def have_one_name(one: Load, other: Load) -> bool:
 
 def have_one_date(one: Load, other: Load) -> bool:
     return (one.dated, one.label.clock) == (other.dated, other.label.clock)
+
+
+def are_a_month_apart(one: Load, other: Load) -> bool:
+    return abs(one.rank.moment - other.rank.moment) >= _A_MONTH
 
 
 def is_same_period(later: Load, earlier: Load, policy: Policy) -> bool:

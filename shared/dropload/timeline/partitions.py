@@ -166,6 +166,10 @@ def _verdict(
     suspect: Suspect, likeness: Likeness, has_own_dates: bool, was_taken: bool
 ) -> Literal["partition", "none", "refuted", "doubt"]:
     is_a_unit = suspect.recurs or suspect.names_a_unit
+    if suspect.tells_the_time or (suspect.may_be_a_time and suspect.partition.tag in suspect.policy.refuted):
+        return "refuted"
+    if suspect.may_be_a_time and likeness == "same rows" and suspect.beside and not has_own_dates:
+        return "doubt"
     if suspect.is_a_serial:
         return "refuted" if likeness in ("identical", "same rows") else "none"
     if suspect.is_a_bare_number and suspect.rivals and not was_taken:

@@ -14,7 +14,7 @@ from dropload.timeline.comparing import Comparer
 from dropload.timeline.numbered import are_all_parts
 from dropload.timeline.repeats import OWN_LINE
 from dropload.timeline.rows import AT_LINE, ENDED_BY, OWNER, PLACES, VERSIONS, is_among, is_at, paired
-from dropload.timeline.versions import Doubt, replaced_rows
+from dropload.timeline.versions import Doubt, Version, replaced_rows
 
 _FEW_ROWS = 10
 REPEATER = "_repeater"  # the load that repeats a row
@@ -113,8 +113,7 @@ class Timeline:
 
     def _step(self, loads: Sequence[Load], rows: pl.DataFrame) -> Step:
         """Its rows repeat stored ones, change them or are new. Then some of the rest are missed."""
-        load = loads[-1]
-        version = replaced_rows(load, rows, self.live, self.loads, self.comparer)
+        load, version = loads[-1], self._version(loads, rows)
         is_only_a_version = version.is_proved and self.policy.mode == "append"  # other files' rows are their own
         compared = version.rows if is_only_a_version else self._to_compare(loads, rows, version.rows)
         repeated, written, others = self._repeats(loads, rows, compared, version.is_proved)
@@ -143,6 +142,16 @@ class Timeline:
             chain=min(chains, default=load.id),
             parts_missing=parts_missing,
         )
+
+    def _version(self, loads: Sequence[Load], rows: pl.DataFrame) -> Version:
+        """Each numbered part may be a new version of its namesake. An archive's members are one version."""
+        parts = loads[-1:] if loads[-1].member else loads
+        versions = [replaced_rows(part, rows, self.live, self.loads, self.comparer) for part in parts]
+        proved = [version for version in versions if version.is_proved]
+        if len(versions) == 1 or not proved:
+            return versions[-1]
+        replaced = pl.concat(version.rows for version in proved).unique(maintain_order=True)
+        return Version(replaced, is_proved=True, may_remove=all(version.may_remove for version in proved))
 
     def _repeats(
         self, loads: Sequence[Load], rows: pl.DataFrame, compared: pl.DataFrame, is_version: bool
@@ -266,7 +275,8 @@ class Timeline:
         shorter = [other for other in before if other.order < loads[0].order and other.facts.rows < rows.height]
         earlier = filter(None, (kinship.span_of(other, policy) for other in shorter))
         is_month_to_date = first.day == 1 and any(start == first and end < last for start, end in earlier)
-        is_void = voids.is_void(stored, last, is_first_day_whole=is_month_to_date)
+        own_days = rows.select(day).to_series() if policy.key is None else None
+        is_void = voids.is_void(stored, last, is_month_to_date, own_days)
         return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
 
     def _owners(self, places: pl.DataFrame) -> list[Load]:

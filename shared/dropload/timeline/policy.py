@@ -5,19 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from dropload.conclusions import MOST, NEARLY_ALL, Mode, Policy
 from dropload.errors import Held
 from dropload.parts.part import SHEET
 from dropload.questions import GIVE_UP, Answer, Question
+from dropload.spelling.periods import mentions_in
 from dropload.timeline import kinship, rekeying, words
 from dropload.timeline.answers import ask
 from dropload.timeline.evidence import Evidence
 
-_A_MONTH = timedelta(days=26)  # the shortest, with a weekend to spare
 _GROWN = 0.55  # the share of its rows that are known, at most, where a year to date gains its second month
 _FEWEST_OF_A_LIST = 3  # rows; one name on two days' lists of absentees proves nothing
+_NUMBERED_PERIOD = re.compile(r"(?i)(w|wk|kw|cw|week|sem|m|q)[0-9]{1,2}")
 _MAY_COUNT_PERIODS = re.compile(r"\D{0,2}0?([1-9]|[1-4][0-9]|5[0-3])")  # pay_07 may be July's
 
 
@@ -105,9 +105,10 @@ def _ask_if_it_has_shrunk(near: Evidence) -> None:
 
 
 def _ask_about_reversals(shared: Evidence) -> None:
-    if shared.old.height and shared.has_reversals:
+    """Where the day's other rows come again and the first row does not, it is a correction."""
+    if shared.old.height and not shared.has_a_run and shared.has_reversals:
         cause = "Keys recur on their day with the opposite sign: a reversal beside the first row, or a correction."
-        raise ask(cause, shared, "append", "window")
+        raise ask(cause, shared, "append", "window", is_a_toss_up=shared.comparer.policy.mode == "window")
 
 
 def _check_has_its_days_again(shared: Evidence) -> None:
@@ -130,6 +131,10 @@ def _overlaps(shared: Evidence) -> bool:
         if shared.has_a_run and shared.has_many_twins and not is_repeated_whole:
             cause = "Rows recur on a day that two files share, but many of a file's rows are alike anyway."
             raise ask(cause, shared, "append", "window", is_a_toss_up=True)
+        if not shared.has_a_run and shared.repeats_the_day_between:
+            raise ask(
+                "It shares one day with another file, and has that day's only row too.", shared, "window", "append"
+            )
         return shared.has_a_run
     if not shared.identities_again:
         return False
@@ -158,8 +163,16 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
     if is_undecided and evidence.load.label.title_date != "as_of" and not near.has_only_repeats:
         is_a_ledger = evidence.is_in_order_of_days and (evidence.has_busy_days or not evidence.spans_years)
         modes: list[Mode] = ["window", "snapshot"] if is_a_ledger else ["snapshot", "window"]
+        if near.keys_on_other_days.old.height:
+            modes = ["upsert", *modes] if _has_only_recent_changes(near) else [*modes, "upsert"]
         raise ask("Nearly all its keys recur, and its rows have dates that move on.", near, *modes, "append")
     return False
+
+
+def _has_only_recent_changes(near: Evidence) -> bool:
+    """Such as the tickets that were touched in the last week. A whole list loses rows of any date."""
+    is_dated_by_its_change = words.says_last_changed(near.comparer.policy.date_column or "")
+    return (is_dated_by_its_change or near.starts_on_another_day) and not (near.spans_years or near.absent_in_its_span)
 
 
 def _of_a_list(evidence: Evidence) -> Policy:
@@ -173,19 +186,18 @@ def _of_a_list(evidence: Evidence) -> Policy:
     keys = near.keys
     is_mostly_unchanged = keys.unchanged > MOST * keys.telling
     if not is_mostly_unchanged:
+        if _is_told_apart_by_a_constant(near):
+            return policy
         _ask_about_changes(evidence)
+        _ask_about_new_figures(evidence)
         _ask_about_running_totals(near)
         return policy
     if policy.parent:
         cause = f"Its rows are the lines of those in {policy.parent.feed}, whose files overlap."
         raise ask(cause, near, "window", "snapshot", "append", with_key=True)
-    if near.slides:
-        cause = "Its rows roll on: the oldest go and new ones come, although they have no date that dropload knows."
-        raise ask(cause, near, "window", "snapshot", "append", with_key=True)
+    ask_if_it_rolls_on(near)
     fewer, more = sorted((near.new.height, near.rows_of_a_part))
-    are_a_periods_figures = bool(near.roles.figures) and _is_of_a_period(near)
-    are_a_days_times = near.has_times_of_day and load.dated is not None  # as on a timesheet
-    are_likely_facts = evidence.has_keys_twice or are_a_periods_figures or are_a_days_times
+    are_likely_facts = _are_likely_facts(evidence, near)
     has_grown_by_much = keys.unchanged >= NEARLY_ALL * near.their_rows and keys.count <= _GROWN * near.new.height
     if has_grown_by_much and near.key and not evidence.has_keys_twice:
         sums_up_several = evidence.keys.unchanged > keys.unchanged and SHEET not in near.key
@@ -211,6 +223,47 @@ def _of_a_list(evidence: Evidence) -> Policy:
     return policy
 
 
+def ask_if_it_rolls_on(near: Evidence) -> None:
+    is_cumulative = words.say_to_date(near.load.label.words) and near.equal.height >= NEARLY_ALL * near.their_rows
+    if near.slides or (is_cumulative and near.new.height > near.their_rows):
+        cause = "Its rows roll on: new ones come and the oldest may go, although they have no date that dropload knows."
+        raise ask(cause, near, "window", "snapshot", "append", with_key=True)
+
+
+def _are_likely_facts(evidence: Evidence, near: Evidence) -> bool:
+    """Rather than the same list again. It only decides what is recommended."""
+    name = near.load.label.words
+    if words.say_only_a_list(name) and not near.has_times_of_day:
+        return False
+    are_a_periods_figures = bool(near.roles.figures) and (_is_of_a_period(near) or words.say_a_flow(name))
+    are_a_days_times = near.has_times_of_day and near.load.dated is not None  # as on a timesheet
+    return evidence.has_keys_twice or are_a_periods_figures or are_a_days_times
+
+
+def _is_told_apart_by_a_constant(near: Evidence) -> bool:
+    """The same charges under another period are new. Another code may be an invoice's, or the export's."""
+    constants = near.new_constants
+    keys = near.without(constants).keys if constants else None
+    if keys is None or keys.unchanged <= MOST * keys.telling:
+        return False
+    if any(mention.grain != "year" for value in constants.values() for mention in mentions_in(value)):
+        return True
+    if keys.count <= MOST * max(near.new.height, near.their_rows):
+        return False
+    cause = f"Its rows are those of another delivery, but for {', '.join(constants)}, which has one value in each file."
+    modes: list[Mode] = ["append", "snapshot"] if near.roles.figures else ["snapshot", "append"]
+    raise ask(cause, near, *modes, "upsert")
+
+
+def _ask_about_new_figures(evidence: Evidence) -> None:
+    """A few known articles with other prices are changes to a list. With other quantities they are a day's sales."""
+    if not evidence.has_a_key_of_its_own or evidence.keys.count <= MOST * evidence.new.height:
+        return
+    are_a_few = evidence.new.height <= MOST * max(owner.facts.rows for owner in [evidence.load, *evidence.owners])
+    if words.say_changes(evidence.load.label.words) or (are_a_few and words.are_prices(evidence.roles.figures)):
+        raise ask("It has some known keys with other figures, as changes to a list do.", evidence, "upsert", "append")
+
+
 def _ask_about_running_totals(near: Evidence) -> None:
     """Where `_date` tells them apart and no word says what they are, they are readings like any others."""
     is_dated = near.load.dated is not None
@@ -226,8 +279,9 @@ def _is_of_a_period(near: Evidence) -> bool:
     if load.dated:
         return load.label.grain != "day"
     differing = _differing_words(near)
-    has_taken_a_month = all(abs(load.rank.moment - owner.rank.moment) >= _A_MONTH for owner in near.owners)
-    return any(word.isalpha() for word in differing) or (bool(differing) and has_taken_a_month)
+    has_taken_a_month = all(kinship.are_a_month_apart(load, owner) for owner in near.owners)
+    has_a_periods_name = any(word.isalpha() or _NUMBERED_PERIOD.fullmatch(word) for word in differing)
+    return has_a_periods_name or (bool(differing) and has_taken_a_month)
 
 
 def _may_be_new_facts(near: Evidence) -> bool:
@@ -251,7 +305,8 @@ def _ask_about_changes(evidence: Evidence) -> None:
     keys = evidence.keys
     if keys.relabelled > keys.unchanged + keys.redated and keys.relabelled >= (1 - NEARLY_ALL) * keys.telling:
         cause = "Some keys recur with the same figures and another cell changed: an update, or a fact beside the first."
-        raise ask(cause, evidence, "upsert", "append")
+        modes: list[Mode] = ["append", "upsert"] if words.say_events(evidence.words) else ["upsert", "append"]
+        raise ask(cause, evidence, *modes)
     is_dated_by_its_change = words.says_last_changed(evidence.comparer.policy.date_column or "")
     has_changes = keys.telling > keys.unchanged
     if has_changes and (evidence.deletion_mark or (is_dated_by_its_change and evidence.has_own_dates)):

@@ -42,11 +42,11 @@ def key_of_restated_rows(shared: Evidence) -> tuple[str, ...] | None:
 
 def restating_column(shared: Evidence) -> str | None:
     """A figure that each export works out anew, such as an amount at the day's rate, while the others stay."""
-    figures, policy = shared.roles.figures, shared.comparer.policy
+    figures = shared.roles.figures
     if shared.key is not None or len(figures) < 2 or shared.equal.height > MOST * shared.old.height:
         return None
     for name in figures:
-        rest = shared.under(replace(policy, stamps=(*policy.stamps, name)))
+        rest = shared.without([name])
         if rest.telling.height >= max(_FEWEST_ROWS, NEARLY_ALL * shared.old.height) and not rest.has_many_twins:
             return name
     return None

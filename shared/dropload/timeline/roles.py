@@ -17,6 +17,10 @@ _ID_WORD = re.compile(
     r"(^|_)(id|no|nr|num|number|key|code|ref|sku|line|pos|seq|nummer|numero|número|numéro|codigo|código|codice)(_|$)"
     r"|(id|nr|nummer)$"
 )
+_PERIOD_NAME = re.compile(
+    "(fiscal_|fin_)?(year|quarter|month|week|period"
+    "|jahr|monat|woche|kw|p[eé]riod[eo]|ann[ée]e|mois|semaine|año|mes|jaar|maand)"
+)
 _CODE = r"^\S*[0-9]\S*$"
 _FEWEST_FOR_A_STAMP = 3  # rows
 _FEWEST_FOR_NAMES = 10  # rows, for words that all differ to be a key
@@ -134,7 +138,7 @@ def _are_codes(column: pl.Series) -> bool:
 
 def _names_things(column: pl.Series, is_first: bool) -> bool:
     """Whether whole numbers are ids, and not counts."""
-    if _ID_WORD.search(column.name.lower()) or is_first:
+    if _ID_WORD.search(column.name.lower()) or _PERIOD_NAME.fullmatch(column.name.lower()) or is_first:
         return True
     low, high = column.min(), column.max()
     if not isinstance(low, int) or not isinstance(high, int) or len(column) < _FEWEST_FOR_NAMES:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import groupby
 
@@ -24,6 +24,8 @@ _NAMES_A_RUN = re.compile("batch|run|version|job|load|export|seq|rev|attempt|par
 _AROUND_A_PARTS_NUMBER = re.compile(
     r"(?i)^(partie|parte|part|pt|teil|deel|del|osa|cz|chunk|split|file|page|seite|p)|(?<=[0-9])[a-z]{1,3}[0-9]+$"
 )
+_ROUND_TIME = re.compile("([01][0-9]|2[0-3])(00|15|30|45)")
+_AN_HOUR = timedelta(hours=1)
 _FEWEST_ROWS = 5  # for one value in all of them to mean something
 _DATES_OF_A_SERIAL, _LOADS_OF_A_SERIAL = 3, 6  # with no value twice
 
@@ -99,6 +101,24 @@ class Suspect:
     @property
     def _differs_within_its_archive(self) -> bool:
         return any(other.delivery.id == self.load.delivery.id for other in self.together)
+
+    @property
+    def may_be_a_time(self) -> bool:
+        """`0600` and `1830` may be, as well as two stores."""
+        values = [value for value in self.values.values() if value]
+        return self.partition.tag.startswith(tags.NUMBER) and all(map(_ROUND_TIME.fullmatch, values))
+
+    @property
+    def tells_the_time(self) -> bool:
+        """The files have landed as many hours apart as their names say."""
+
+        def lag(load: Load) -> timedelta:
+            return load.delivery.modified - load.rank.moment
+
+        if not self.may_be_a_time or not self.together:
+            return False
+        are_hours_apart = all(abs(other.rank.moment - self.load.rank.moment) > _AN_HOUR for other in self.together)
+        return are_hours_apart and all(abs(lag(other) - lag(self.load)) < _AN_HOUR for other in self.together)
 
     @property
     def counts_up(self) -> bool:

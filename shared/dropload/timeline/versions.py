@@ -39,6 +39,8 @@ def replaced_rows(
         return Version(_rows_of(overwritten, live, rows, comparer), True, True)
     if policy.mode in ("snapshot", "upsert") or load.facts.adds_up:
         return Version(live.clear())
+    if policy.mode == "window" and not (policy.date_column or load.dated or load.periods):
+        return Version(live.clear())  # its rows roll on under one name
     kin = [other for other in earlier if kinship.is_same_period(load, other, policy)]
     theirs = _rows_of(kin, live, rows, comparer)
     if theirs.is_empty():

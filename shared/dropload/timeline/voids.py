@@ -25,11 +25,12 @@ _MANY_VOIDS = 0.03
 _FEWEST_RESTATED, _AS_MANY = 5, 0.8
 
 
-def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> pl.Series:
+def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool, own_days: pl.Series | None) -> pl.Series:
     """`stored` has the day of each row in the window's span, and whether the window has that row again.
 
     A row is void if it is absent from a stretch of days whose rows mostly recur. The stretch runs to the window's
-    last day, which like its own first may be partial.
+    last day, which like its own first may be partial. `own_days` are those of the window's rows, if they have no key:
+    an amended row is then only known to be one because its day has as many rows as before.
     """
     days = stored.drop_nulls(DAY).group_by(DAY).agg(again=pl.col(RECURS).sum(), count=pl.len()).sort(DAY)
     balance = 2 * pl.col("again").cast(pl.Int64) - pl.col("count")
@@ -41,6 +42,10 @@ def is_void(stored: pl.DataFrame, last_day: date, is_first_day_whole: bool) -> p
     start = starts[DAY][0] if _mostly_recur(days.filter(~is_edge)) else starts[DAY][starts["lead"].arg_max() or 0]
     is_after_start = pl.col(DAY) >= start if is_first_day_whole and start == days[DAY][0] else pl.col(DAY) > start
     is_inside = (is_after_start & (pl.col(DAY) < last_day)).fill_null(True)  # a pending row has no day yet
+    if own_days is not None:
+        own = days.join(own_days.alias(DAY).value_counts(name="own"), on=DAY)
+        whole = own.filter(pl.col("own") >= pl.col("count"), pl.col("again") > MOST * pl.col("count"))[DAY]
+        is_inside |= pl.col(DAY).is_in(whole.implode())
     return stored.select(is_inside & ~pl.col(RECURS)).to_series()
 
 

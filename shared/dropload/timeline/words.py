@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -14,10 +14,23 @@ _OPEN_ITEMS = re.compile(
     "open|unpaid|outstanding|overdue|age?ing|aged|backlog|offene?|op|opos|impay.*|encours|pendientes?|openstaande?|insolut."
 )
 _DAYS_RECORD = re.compile(
-    "attendance|absen(ce|tee|t)s?|roster|rota|shifts?|anwesen.*|abwesen.*|schicht.*|dienstplan|pr[ée]sen(ce|z[ae])s?"
-    "|asistencias?|ausencias?|assenz[ae]|aanwezig.*|afwezig.*|rooster|n[äa]rvaro"
+    "attendance|absen(ce|tee|t)s?|roster|rota|shifts?|anwesen.*|abwesen.*|schicht.*|dienstplan|pr[ée]sen(ce|z[ae]|ça)s?"
+    "|asistencias?|ausencias?|assenz[ae]|aanwezig.*|afwezig.*|rooster|n[äa]rvaro|(nie)?obecno.*|doch[áa]zka|frem+øde"
 )
-_TO_DATE = re.compile("[mqyw]td|[ck]umul.*|acumul.*|running|progressiv.*|aufgelaufen.*")
+_FLOWS = re.compile(
+    "deliver(y|ies)|lieferung(en)?|livraisons?|entregas?|consegne|timesheets?|hours|stunden|heures|horas|uren"
+    "|payroll|lohn|billing|charges|fees"
+)
+_EVENTS = re.compile("scans?|events?|log|history|historie|ereignis.*|[ée]v[ée]nements?|event[oi]s?|movements?")
+_LISTS = re.compile(
+    "price(list|s)?|list|master|catalog(ue)?|customers?|suppliers?|products?|(preis|kunden|artikel)(liste|stamm)?"
+    "|tarifs?|tarifas?|listino|prijslijst|client[ei]?s?"
+)
+_CHANGES = re.compile("delta|diff|changes?|updates?|(ä|ae)nderungen|modifications|cambios|variazioni|mutaties")
+_PRICE = re.compile("price|preis|prix|precio|prezzo|preço|prijs|pris|cena")
+_TO_DATE = re.compile(
+    "(^|_)([mqyw]td|to_?date|[ck]umul[a-z]*|acumul[a-z]*|running|progressiv[a-z]*|aufgelaufen[a-z]*)(_|$)"
+)
 # How change feeds mark their rows: new, changed, deleted.
 _OPERATIONS = [
     ("i|insert(ed)?|c|created?|a|add(ed)?|n|new", "u|updated?|upsert|m|modify|modified|changed?", "d|del|deleted?"),
@@ -34,15 +47,41 @@ def says_last_changed(column: str) -> bool:
 
 
 def say_open_items(words: Iterable[str]) -> bool:
-    return any(_OPEN_ITEMS.fullmatch(word.lower()) for word in words)
+    return _has_one(_OPEN_ITEMS, words)
 
 
 def say_a_days_record(words: Iterable[str]) -> bool:
-    return any(_DAYS_RECORD.fullmatch(word.lower()) for word in words)
+    return _has_one(_DAYS_RECORD, words)
+
+
+def say_a_flow(words: Iterable[str]) -> bool:
+    """What is delivered, worked or charged anew in each period."""
+    return _has_one(_FLOWS, words)
+
+
+def say_events(words: Iterable[str]) -> bool:
+    return _has_one(_EVENTS, words)
+
+
+def say_changes(words: Iterable[str]) -> bool:
+    return _has_one(_CHANGES, words)
+
+
+def say_only_a_list(words: Sequence[str]) -> bool:
+    """`price_list` does, and `customer_fees` does not."""
+    return bool(words) and all(_LISTS.fullmatch(word.lower()) for word in words)
+
+
+def are_prices(columns: Sequence[str]) -> bool:
+    return bool(columns) and all(_PRICE.search(column.lower()) for column in columns)
 
 
 def say_to_date(words: Iterable[str]) -> bool:
-    return any(_TO_DATE.fullmatch(word.lower()) for word in words)
+    return bool(_TO_DATE.search("_".join(words).lower()))
+
+
+def _has_one(pattern: re.Pattern[str], words: Iterable[str]) -> bool:
+    return any(pattern.fullmatch(word.lower()) for word in words)
 
 
 def deletion_mark(sample: pl.DataFrame) -> dict[str, str] | None:
