@@ -20,7 +20,7 @@ class Partition:
 
 
 @dataclass(frozen=True)
-class Parent:
+class ParentFeed:
     """The feed whose rows this one's are the lines of."""
 
     feed: str
@@ -40,7 +40,7 @@ class Policy:
     refuted: tuple[str, ...] = ()  # the tags between whose values rows have moved
     group_columns: tuple[str, ...] = ()  # those of partition_by whose values can differ within a file
     delete_when: tuple[str, str] | None = None  # a column and a value
-    parent: Parent | None = None  # of a window whose rows have no dates
+    parent: ParentFeed | None = None  # of a window whose rows have no dates
     imposed: tuple[str, ...] = ()  # the settings that say more than the rows had shown
 
     @property

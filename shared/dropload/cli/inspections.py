@@ -30,7 +30,7 @@ _STYLES = {
 
 
 @dataclass(frozen=True)
-class Line:
+class ShownLine:
     number: int
     role: str  # header, data, reject, or why it is skipped
     text: str
@@ -99,7 +99,7 @@ def _format(profile: Profile) -> str:
     return ", ".join(filter(None, [*facts, f"{profile.source.size:,} bytes"]))
 
 
-def _lines(part: TableProfile) -> list[Line]:
+def _lines(part: TableProfile) -> list[ShownLine]:
     """The start and the end of the table, with few of its data rows and the first rejects."""
     if not part.layouts:
         return []
@@ -114,7 +114,7 @@ def _lines(part: TableProfile) -> list[Line]:
         return next((lines.reason for lines in layout.skipped if lines.first_line <= line <= lines.last_line), "data")
 
     texts = {**part.excerpt, **dict(islice(rejects.items(), _REJECTS))}
-    lines = [Line(number, role(number), texts[number]) for number in sorted(texts)]
+    lines = [ShownLine(number, role(number), texts[number]) for number in sorted(texts)]
     data = [line for line in lines if line.role == "data"]
     hidden = data[_DATA_ROWS:-1] if len(data) > _DATA_ROWS + 2 else []
     return [line for line in lines if line not in hidden and line.role != "another table"]
@@ -130,7 +130,7 @@ def _rules(part: TableProfile) -> list[str]:
     ]
 
 
-def _show_lines(out: Console, lines: list[Line]) -> None:
+def _show_lines(out: Console, lines: list[ShownLine]) -> None:
     out.line()
     digits, roles = len(str(lines[-1].number)), max(len(line.role) for line in lines)
     for before, line in zip([None, *lines], lines, strict=False):

@@ -15,9 +15,9 @@ from dropload.cli.terminal import COLOURS, console, printable
 from dropload.errors import counted
 from dropload.loads import Counts
 from dropload.operations.cleaning import Cleaned
+from dropload.operations.final_outcomes import FinalOutcomes
 from dropload.operations.folders import load_all, watch
 from dropload.operations.places import Places
-from dropload.operations.tally import Tally
 from dropload.outcomes import Outcome
 
 _MOST_NAMED = 3  # of the files that ended alike
@@ -27,13 +27,13 @@ _ONLY_ADDED = re.compile(r"append: [\d,]+ new\.")
 
 def load_once(places: Places, paths: Sequence[str], recursive: bool, force: bool, as_json: bool) -> int:
     """Returns the exit code."""
-    tally, shown = Tally(), set[tuple[str, str]]()
+    finals, shown = FinalOutcomes(), set[tuple[str, str]]()
     with _progress(places):
-        for outcome in filter(tally.add, load_all(places, paths, recursive, force)):
+        for outcome in filter(finals.add, load_all(places, paths, recursive, force)):
             if _is_shown_at_once(outcome, as_json):
                 show_outcome(outcome, as_json)
                 shown.add((outcome.address, outcome.version))
-    outcomes = tally.outcomes
+    outcomes = finals.outcomes
     _show_together([one for one in outcomes if one.needs_a_person or (one.address, one.version) not in shown], as_json)
     if not as_json:
         click.echo(printable(_summary(outcomes)))

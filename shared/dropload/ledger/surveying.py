@@ -19,7 +19,7 @@ _IS_PARTED = loads.c.partition_key.is_not(None) & loads.c.ranked.is_not(None)
 _PARTITION = (loads.c.feed, loads.c.partition_key)
 
 
-class Arrived(NamedTuple):
+class PartitionArrival(NamedTuple):
     feed: str
     partition_key: str
     ranked: datetime
@@ -50,10 +50,13 @@ class Surveying:
     def last_of_partitions(self) -> list[Load]:
         return list(map(load_of, self._rows(SELECT_LOADS.where(_first(1, _PARTITION, _LATEST_FIRST, _IS_PARTED)))))
 
-    def arrivals(self, most: int) -> list[Arrived]:
+    def arrivals(self, most: int) -> list[PartitionArrival]:
         """Each partition's latest."""
         query = sa.select(*_PARTITION, loads.c.ranked, loads.c.recorded)
-        return [Arrived(*row) for row in self._rows(query.where(_first(most, _PARTITION, _LATEST_FIRST, _IS_PARTED)))]
+        return [
+            PartitionArrival(*row)
+            for row in self._rows(query.where(_first(most, _PARTITION, _LATEST_FIRST, _IS_PARTED)))
+        ]
 
     def left_out(self, most: int) -> list[Remarked]:
         """Each feed's latest files of which something was left out, the latest first."""

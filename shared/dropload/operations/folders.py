@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 
 from dropload.errors import UsageError
+from dropload.operations.final_outcomes import FinalOutcomes, final
 from dropload.operations.holds import release_holds
 from dropload.operations.intake import Intake
 from dropload.operations.originals import by_date
 from dropload.operations.places import AZURE, PROFILES, Places, Target
 from dropload.operations.retry import patiently
-from dropload.operations.tally import Tally, final
 from dropload.outcomes import Outcome
 from dropload.parts.paperwork import may_have_claims
 from dropload.shelf import KEPT_NAME, kept_path
@@ -41,7 +41,7 @@ def load(
 
 
 def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool) -> Iterator[Outcome]:
-    """A file may come twice, as when it is held and a later one settles it. `Tally` keeps the outcome that counts."""
+    """A file may come twice, as when it is held and a later one settles it. `FinalOutcomes` picks one outcome."""
     targets = {path: patiently(partial(places.target, path)) for path in paths}
     places.wake()  # a database that cannot be reached stops the run at once, and not file by file
     for place, target in targets.items():
@@ -64,13 +64,13 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
     """Each round's news. A file loads once it has stayed the same for a round, since it may be half written."""
     waiting: dict[str, str] = {}
     done: dict[str, object] = {}
-    tally, has_had_news, last_look = Tally(), False, time.monotonic()
+    finals, has_had_news, last_look = FinalOutcomes(), False, time.monotonic()
     while True:
         outcomes: list[Outcome] = []
         looks_again = has_had_news or time.monotonic() - last_look >= _SECONDS_BETWEEN_LOOKS
         if looks_again:
             last_look = time.monotonic()
-            for open_file in (outcome for outcome in tally.outcomes if outcome.needs_a_person):
+            for open_file in (outcome for outcome in finals.outcomes if outcome.needs_a_person):
                 done.pop(open_file.address, None)
         for path in paths:
             target = patiently(partial(places.target, path))
@@ -83,7 +83,7 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
                     done[address] = with_these_settings if is_open else settled
                     outcomes += results
                 waiting[address] = file.version
-        news = list(filter(tally.add, final(outcomes)))
+        news = list(filter(finals.add, final(outcomes)))
         has_had_news = any(not outcome.is_replay and outcome.status != "failed" for outcome in news)
         yield news
         time.sleep(seconds)

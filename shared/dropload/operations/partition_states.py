@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 
 from dropload.conclusions import Policy
 from dropload.ledger.columns import partition_key
-from dropload.ledger.surveying import Arrived, Surveying
+from dropload.ledger.surveying import PartitionArrival, Surveying
 from dropload.loads import Load
 from dropload.operations.rhythm import rounds_missed
 from dropload.timeline import tags
@@ -44,7 +44,7 @@ def partition_states(
     survey: Surveying, policies: Mapping[str, Policy], unsettled: Sequence[Load], now: datetime
 ) -> dict[str, list[PartitionState]]:
     """By feed."""
-    arrivals, lasts = defaultdict[str, list[Arrived]](list), defaultdict[str, list[Load]](list)
+    arrivals, lasts = defaultdict[str, list[PartitionArrival]](list), defaultdict[str, list[Load]](list)
     if not any(policy.partitions for policy in policies.values()):
         return {}
     for arrived in survey.arrivals(_ARRIVALS):
@@ -65,7 +65,7 @@ def _waiting(feed: str, policy: Policy, lasts: Sequence[Load], unsettled: Sequen
 
 
 def _of_feed(
-    lasts: Sequence[Load], arrivals: Sequence[Arrived], waiting: Sequence[Load], now: datetime
+    lasts: Sequence[Load], arrivals: Sequence[PartitionArrival], waiting: Sequence[Load], now: datetime
 ) -> list[PartitionState]:
     dates = defaultdict[str | None, set[date]](set)
     for arrived in arrivals:

@@ -52,7 +52,7 @@ class Look:
         return bool(self.outline.name and other.names) and not self.shares_a_name(other)
 
 
-Rule = Callable[[Look, Look], bool]
+Recogniser = Callable[[Look, Look], bool]
 
 
 def _same_name_and_headers(found: Look, known: Look) -> bool:
@@ -69,7 +69,7 @@ def _most_headers_and_no_other_name(found: Look, known: Look) -> bool:
 
 
 # The surest first. Each is tried on every part before the next is.
-BY_HEADERS: Sequence[Rule] = (
+BY_HEADERS: Sequence[Recogniser] = (
     _same_name_and_headers,
     _same_name_and_most_headers,
     Look.has_same_headers,
@@ -103,14 +103,14 @@ def parted_as_known(part: Part, known: dict[str, Look]) -> list[Part]:
     return [replace(part, pieces=[part.pieces[at] for at in places]) for places in by_feed.values()]
 
 
-def _only_one_of_its_name(found: Sequence[Look], known: Sequence[Look]) -> Rule:
+def _only_one_of_its_name(found: Sequence[Look], known: Sequence[Look]) -> Recogniser:
     """A tab `People` is the feed's `People` even if all its headers are new."""
     counts = Counter(name for look in (*found, *known) for name in look.names)
     once_on_each_side = {name for name, count in counts.items() if count == 2}
     return lambda one, other: bool(one.names & other.names & once_on_each_side)
 
 
-def _may_join(part: Part, claims: Sequence[Part], rule: Rule) -> bool:
+def _may_join(part: Part, claims: Sequence[Part], rule: Recogniser) -> bool:
     """Several parts go to one table only as members, or as sheets that the table is known to be made of."""
     if not claims:
         return True

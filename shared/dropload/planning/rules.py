@@ -11,32 +11,32 @@ from dropload.column_types import ColumnType
 from dropload.columns.tally import utf16_lengths
 from dropload.slots import Slot
 from dropload.spelling.patterns import literal
-from dropload.typed.outputs import Rule
+from dropload.typed.outputs import Requirement
 
 
-def rules_for(slot: Slot, target: ColumnType) -> Iterator[Rule]:
+def rules_for(slot: Slot, target: ColumnType) -> Iterator[Requirement]:
     if slot.required and not slot.has_default:
-        yield Rule("is not allowed: the column is NOT NULL", lambda value: value.is_null())
+        yield Requirement("is not allowed: the column is NOT NULL", lambda value: value.is_null())
     if target.kind == "text" and target.length and slot.fixed and slot.type.kind == "text":
         measure = (lambda value: value.str.len_bytes()) if slot.charset == "utf-8" else utf16_lengths
-        yield Rule(
+        yield Requirement(
             f"is longer than the column's {target.length} characters", lambda value: measure(value) > target.length
         )
     if (charset := slot.charset) and charset != "utf-8":
-        yield Rule(
+        yield Requirement(
             f"has a character that {charset} lacks: the column is not nvarchar",
             lambda value: value.str.contains(_outside(charset)),
         )
     if pattern := slot.pattern:
-        yield Rule("is not of the column's type", lambda value: ~value.str.contains(pattern))
+        yield Requirement("is not of the column's type", lambda value: ~value.str.contains(pattern))
     if bounds := slot.bounds:
-        yield Rule(
+        yield Requirement(
             f"is outside the column's range, {bounds[0]} to {bounds[1]}", lambda value: ~value.is_between(*bounds)
         )
     if tick := slot.tick:
-        yield Rule("is more precise than the column", lambda value: _microseconds(value, target) % tick != 0)
+        yield Requirement("is more precise than the column", lambda value: _microseconds(value, target) % tick != 0)
     if digits := slot.significant_digits:
-        yield Rule(
+        yield Requirement(
             f"has more than the {digits} digits that the column keeps", lambda value: _significant(value) > digits
         )
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from dropload.conclusions import MOST, NEARLY_ALL, Parent, Policy
+from dropload.conclusions import MOST, NEARLY_ALL, ParentFeed, Policy
 from dropload.loads import Load
 from dropload.reconciling.feed import Feed, Gathered
 from dropload.tables.fetching import Wanted
@@ -19,7 +19,7 @@ from dropload.timeline.rows import REF
 _FEWEST_DOCUMENTS = 5  # for a column to have their keys by more than chance
 
 
-def find_parent(feed: Feed, policy: Policy, own: Gathered, load: Load) -> Parent | None:
+def find_parent(feed: Feed, policy: Policy, own: Gathered, load: Load) -> ParentFeed | None:
     """A window in the same file, with most of whose keys one of this load's columns is filled."""
     places = own.arrived[load.id].select(REF)
     labels = feed.comparer(own.rows, policy).roles_for(load, places).labels
@@ -30,7 +30,7 @@ def find_parent(feed: Feed, policy: Policy, own: Gathered, load: Load) -> Parent
             values = own.rows.values(places, [column])[column].unique()
             has_most_keys = len(values) >= _FEWEST_DOCUMENTS and len(values) > MOST * sibling.facts.rows
             if has_most_keys and len(_in_table(parent, values)) >= NEARLY_ALL * len(values):
-                return Parent(sibling.feed, column)
+                return ParentFeed(sibling.feed, column)
     return None
 
 

@@ -30,12 +30,12 @@ from dropload.typed.batches import TypedRows
 
 
 @contextmanager
-def writing(database: Database, shelf: Shelf, clean: Container, table: str) -> Iterator[Writer]:
+def writing(database: Database, shelf: Shelf, clean: Container, table: str) -> Iterator[WritingSink]:
     with database.transaction(table) as session:
-        yield Writer(session, shelf, CleanCopies(clean))
+        yield WritingSink(session, shelf, CleanCopies(clean))
 
 
-class Writer:
+class WritingSink:
     def __init__(self, session: Session, shelf: Shelf, copies: CleanCopies) -> None:
         self.session, self._ledger = session, session.ledger
         self._shelf, self._copies = shelf, copies

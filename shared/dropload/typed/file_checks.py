@@ -18,7 +18,7 @@ from dropload.questions import failed_check
 from dropload.typed import repeated
 from dropload.typed.fields import Field
 from dropload.typed.outputs import Output
-from dropload.typed.repeated import Example, Repeats, SeenValues
+from dropload.typed.repeated import RepeatedValue, Repeats, SeenValues
 from dropload.typed.shaping import Shape
 from dropload.typed.unpivoting import ROW, VALUE
 
@@ -123,7 +123,7 @@ def _not_unique(name: str, repeats: Repeats) -> _Failure:
     return _Failure("columns", f"Column {quoted(name)} is not unique.", message, examples)
 
 
-def _told(example: Example) -> str:
+def _told(example: RepeatedValue) -> str:
     """As in "'A7' is on lines 2 and 9"."""
     has_sheets = any(sheet for sheet, _ in example.places)
     places = [f"{line} of {quoted(sheet or '')}" if has_sheets else str(line) for sheet, line in example.places]

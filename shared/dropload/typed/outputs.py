@@ -14,7 +14,7 @@ from dropload.typed.fields import Field
 
 
 @dataclass(frozen=True)
-class Rule:
+class Requirement:
     """Something that a column's values must meet."""
 
     complaint: str  # as in "'abc' is longer than 2 characters"
@@ -29,7 +29,7 @@ class Output:
     field: Field
     interpretation: Interpretation
     type: ColumnType
-    rules: Sequence[Rule] = ()
+    rules: Sequence[Requirement] = ()
 
     def described(self, nulls: int) -> Column:
         is_decimal = self.type.kind == "decimal"

@@ -23,7 +23,7 @@ _MOST_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
-class Example:
+class RepeatedValue:
     value: str
     places: Sequence[tuple[str | None, int]]  # its first sheets and lines
 
@@ -32,7 +32,7 @@ class Example:
 class Repeats:
     rows: int  # that have a value
     surplus: int  # of those, the ones whose value an earlier row has
-    examples: Sequence[Example]  # in the file's order
+    examples: Sequence[RepeatedValue]  # in the file's order
 
 
 class SeenValues:
@@ -52,7 +52,7 @@ class SeenValues:
         self._memory += memory_of(frame)
 
     def repeats(self) -> Repeats | None:
-        distinct, examples = 0, list[tuple[int, Example]]()
+        distinct, examples = 0, list[tuple[int, RepeatedValue]]()
         for heap in self._heaps():
             count = heap[VALUE].n_unique()
             distinct += count
@@ -76,10 +76,10 @@ class SeenValues:
         return (pl.concat(heap) for heap in heaps if heap.count)
 
 
-def _first_examples(heap: pl.DataFrame) -> list[tuple[int, Example]]:
+def _first_examples(heap: pl.DataFrame) -> list[tuple[int, RepeatedValue]]:
     repeated = heap.filter(pl.col(VALUE).is_duplicated()).sort(_ORDER)
     examples = []
     for value in repeated[VALUE].unique(maintain_order=True).head(_MOST_EXAMPLES):
         own = repeated.filter(pl.col(VALUE) == value).head(PLACES_KEPT)
-        examples.append((own[_ORDER][0], Example(value, own.select(SHEET, LINE).rows())))
+        examples.append((own[_ORDER][0], RepeatedValue(value, own.select(SHEET, LINE).rows())))
     return examples

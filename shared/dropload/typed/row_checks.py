@@ -21,14 +21,14 @@ from dropload.feeds import ColumnSettings
 from dropload.questions import GIVE_UP, toss_up
 from dropload.setting_errors import shown
 from dropload.spelling import DateForm, NumberForm
-from dropload.typed.outputs import Output, Rule
+from dropload.typed.outputs import Output, Requirement
 
 _KINDS: dict[Family, Sequence[Kind]] = {"number": NUMBERS, "date": MOMENTS, "time": ("time",)}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BEYOND_ANY_VALUE = 10**limits.DECIMAL_DIGITS
 
 
-def rules_of(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Rule]:
+def rules_of(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Requirement]:
     """Raises `Held` if the column's type does not go with a bound."""
     is_text = output.type.kind == "text"
 
@@ -38,11 +38,11 @@ def rules_of(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Rule
     def written(value: pl.Expr) -> pl.Expr:
         return value if is_text else output.field.cells  # the text of `="007"` is 007
 
-    def unless_empty(complaint: str, is_broken: Callable[[pl.Expr], pl.Expr]) -> Rule:
-        return Rule(complaint, lambda value: ~is_empty(value) & is_broken(value))
+    def unless_empty(complaint: str, is_broken: Callable[[pl.Expr], pl.Expr]) -> Requirement:
+        return Requirement(complaint, lambda value: ~is_empty(value) & is_broken(value))
 
     if pin.required:
-        yield Rule("is not allowed: the column requires a value", is_empty)
+        yield Requirement("is not allowed: the column requires a value", is_empty)
     for rule in _bounds(pin, output, clues):
         yield unless_empty(rule.complaint, rule.broken_by)
     if allowed := pin.allowed:
@@ -57,7 +57,7 @@ def rules_of(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Rule
         )
 
 
-def _bounds(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Rule]:
+def _bounds(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Requirement]:
     """A table may keep figures as text. They are then compared as what the file's cells are."""
     bounds = {key: bound for key, bound in (("min", pin.min), ("max", pin.max)) if bound is not None}
     if not bounds or not output.field.subject.tally.cells:
@@ -75,13 +75,13 @@ def _bounds(pin: ColumnSettings, output: Output, clues: Clues) -> Iterator[Rule]
         return values(cells, reading, column) if is_text else value
 
     if is_text:
-        yield Rule(
+        yield Requirement(
             f"does not fit its type, {column}", lambda value: typed(value).is_null() & ~cells.is_in(reading.nulls)
         )
     if (low := pin.min) is not None:
-        yield Rule(f"is below the minimum, {low}", lambda value: _is_below(typed(value), low, column))
+        yield Requirement(f"is below the minimum, {low}", lambda value: _is_below(typed(value), low, column))
     if (high := pin.max) is not None:
-        yield Rule(f"is above the maximum, {high}", lambda value: _is_above(typed(value), high, column))
+        yield Requirement(f"is above the maximum, {high}", lambda value: _is_above(typed(value), high, column))
 
 
 def _goes_with(bound: Bound, column: ColumnType) -> bool:

@@ -27,12 +27,12 @@ from dropload.recipe import Dialect
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 
 
-class Choice(NamedTuple):
+class ChosenDialect(NamedTuple):
     dialect: Dialect
     evidence: list[str]
 
 
-def detect_dialect(lines: Sequence[str], settings: Settings, known: Sequence[Dialect] = ()) -> Choice:
+def detect_dialect(lines: Sequence[str], settings: Settings, known: Sequence[Dialect] = ()) -> ChosenDialect:
     sample = Sample(lines, settings, known)
     for stated in (_set_widths, _set_delimiter, _sep_line):
         if choice := stated(sample):
@@ -42,10 +42,10 @@ def detect_dialect(lines: Sequence[str], settings: Settings, known: Sequence[Dia
     for rule in (_the_feeds_dialect, _table_below_the_titles):
         if choice := rule(sample, best):
             return choice
-    return Choice(best.dialect or best_quoting(sample, None).dialect, [best.why])
+    return ChosenDialect(best.dialect or best_quoting(sample, None).dialect, [best.why])
 
 
-def _set_widths(sample: Sample) -> Choice | None:
+def _set_widths(sample: Sample) -> ChosenDialect | None:
     """The last column takes the rest of the line.
 
     >>> dialect("K1,4", widths=[2, 2]).widths
@@ -53,10 +53,10 @@ def _set_widths(sample: Sample) -> Choice | None:
     """
     if not sample.settings.widths:
         return None
-    return Choice(Dialect(widths=tuple(sample.settings.widths[:-1]) or None), ["widths: set"])
+    return ChosenDialect(Dialect(widths=tuple(sample.settings.widths[:-1]) or None), ["widths: set"])
 
 
-def _set_delimiter(sample: Sample) -> Choice | None:
+def _set_delimiter(sample: Sample) -> ChosenDialect | None:
     """An empty one means one column.
 
     >>> detect("a,b;c", delimiter=";"), detect("a,b", "1,2", delimiter="")
@@ -65,10 +65,10 @@ def _set_delimiter(sample: Sample) -> Choice | None:
     delimiter = sample.settings.delimiter
     if delimiter is None:
         return None
-    return Choice(best_quoting(sample, delimiter or None).dialect, [f"delimiter {delimiter!r}: set"])
+    return ChosenDialect(best_quoting(sample, delimiter or None).dialect, [f"delimiter {delimiter!r}: set"])
 
 
-def _sep_line(sample: Sample) -> Choice | None:
+def _sep_line(sample: Sample) -> ChosenDialect | None:
     """A first line that tells Excel the delimiter.
 
     >>> detect("sep=;", "a,b;c")
@@ -77,7 +77,7 @@ def _sep_line(sample: Sample) -> Choice | None:
     found = SEP_LINE.fullmatch("".join(sample.lines[:1]).rstrip("\r\n"))
     if not found:
         return None
-    return Choice(best_quoting(sample, found[1]).dialect, [f"delimiter {found[1]!r}: the sep= line"])
+    return ChosenDialect(best_quoting(sample, found[1]).dialect, [f"delimiter {found[1]!r}: the sep= line"])
 
 
 def _refuse_too_many_columns(sample: Sample, best: Best) -> None:
@@ -100,7 +100,7 @@ def _refuse_too_many_columns(sample: Sample, best: Best) -> None:
             raise Held(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
 
 
-def _the_feeds_dialect(sample: Sample, best: Best) -> Choice | None:
+def _the_feeds_dialect(sample: Sample, best: Best) -> ChosenDialect | None:
     """It wins ties and near-ties, and gives way to lines that show another.
 
     >>> known = Dialect(delimiter=";")
@@ -109,16 +109,16 @@ def _the_feeds_dialect(sample: Sample, best: Best) -> Choice | None:
     """
     for known in dict.fromkeys(replace(dialect, encoding=Dialect.encoding) for dialect in sample.known):
         if known == best.dialect:
-            return Choice(known, [best.why])
+            return ChosenDialect(known, [best.why])
         if still_holds(known, sample, best):
             kept = known if known.widths else best_quoting(sample, known.delimiter, known).dialect
-            return Choice(
+            return ChosenDialect(
                 kept, [best.why if kept == best.dialect else "the feed's dialect, which these lines bear out"]
             )
     return None
 
 
-def _table_below_the_titles(sample: Sample, best: Best) -> Choice | None:
+def _table_below_the_titles(sample: Sample, best: Best) -> ChosenDialect | None:
     """Comments may fill all the lines that are judged.
 
     >>> detect(*["# remark"] * 250, "sku,qty", "K-1,4", "K-2,7")

@@ -34,19 +34,19 @@ _MARK_CATEGORIES = "PSZC"  # Unicode's punctuation, symbols, spaces and controls
 _NEVER_DELIMITERS = f'"\f{UNREADABLE}'
 
 
-class Candidate(NamedTuple):
+class PossibleDelimiter(NamedTuple):
     delimiter: str
     best_score: float
 
 
-def delimiters(sample: Sample) -> list[Candidate]:
+def delimiters(sample: Sample) -> list[PossibleDelimiter]:
     """The likeliest first."""
     lines = [line[:_MARKS_SOUGHT_IN] for line in sample.filled]
     found = [*_runs_of_marks(lines), *_two_spaces(lines), *_single_marks(lines)]
     return sorted(found, key=lambda candidate: -candidate.best_score)
 
 
-def _runs_of_marks(lines: list[str]) -> Iterator[Candidate]:
+def _runs_of_marks(lines: list[str]) -> Iterator[PossibleDelimiter]:
     """Several characters that many lines have together. A run of semicolons is empty fields.
 
     >>> detect("sku~|~qty", "K-1~|~4")
@@ -57,10 +57,10 @@ def _runs_of_marks(lines: list[str]) -> Iterator[Candidate]:
     last = lines[-_RUNS_SOUGHT_IN:]
     runs = Counter(run for line in last for run in set(_PUNCTUATION_RUN.findall(line)) if run.strip(";"))
     fewest = max(min(len(lines), _FEWEST_LINES), len(last) * _LEAST_SHARE_WITH_A_RUN)
-    return (Candidate(run, _RUN) for run, count in runs.most_common(_MOST_RUNS) if count >= fewest)
+    return (PossibleDelimiter(run, _RUN) for run, count in runs.most_common(_MOST_RUNS) if count >= fewest)
 
 
-def _two_spaces(lines: list[str]) -> Iterator[Candidate]:
+def _two_spaces(lines: list[str]) -> Iterator[PossibleDelimiter]:
     """In most lines, and never three: those would align columns.
 
     >>> detect("item  qty", "Brass hinge  4", "Nut  12")
@@ -68,21 +68,21 @@ def _two_spaces(lines: list[str]) -> Iterator[Candidate]:
     """
     with_two = sum("  " in line for line in lines)
     if with_two > len(lines) - with_two and not any("   " in line for line in lines):
-        yield Candidate("  ", _TWO_SPACES)
+        yield PossibleDelimiter("  ", _TWO_SPACES)
 
 
-def _single_marks(lines: list[str]) -> Iterator[Candidate]:
+def _single_marks(lines: list[str]) -> Iterator[PossibleDelimiter]:
     """Any character but a letter or a digit. One that values often contain must split the lines better to win.
 
     >>> detect("day!time", "2027-01-02!10:30", "2027-01-03!11:45")
     '!'
     """
     seen = Counter(chain.from_iterable(map(set, lines)))
-    yield from (Candidate(mark, _USUAL) for mark in USUAL if seen[mark])
+    yield from (PossibleDelimiter(mark, _USUAL) for mark in USUAL if seen[mark])
     fewest = min(len(lines), _FEWEST_LINES)
     rare = [mark for mark, count in seen.most_common() if count >= fewest and _is_a_rare_mark(mark)]
     for mark in rare[:_MOST_RARE_MARKS]:
-        yield Candidate(mark, _ALSO_IN_VALUES if mark in IN_VALUES else _RARE)
+        yield PossibleDelimiter(mark, _ALSO_IN_VALUES if mark in IN_VALUES else _RARE)
 
 
 def _is_a_rare_mark(character: str) -> bool:

@@ -8,7 +8,7 @@ from json import JSONDecodeError
 
 from dropload import limits
 from dropload.errors import Held
-from dropload.formats.json.flattening import Gathered
+from dropload.formats.json.flattening import PendingRecords
 from dropload.formats.json.uniform import Template
 from dropload.formats.json.values import Unfit, end_of_value, record_at
 from dropload.formats.keyed import Batch, Records
@@ -44,11 +44,11 @@ def _uniform_batch(block: bytes, first_line: int) -> Batch | None:
 
 
 def _parsed_batches(lines: Sequence[bytes], first_line: int) -> Generator[Batch]:
-    gathered = Gathered()
+    gathered = PendingRecords()
     for number, line in enumerate(lines, first_line):
         if gathered.is_full:
             yield gathered.batch()
-            gathered = Gathered()
+            gathered = PendingRecords()
         content = line.decode().strip()
         if not content:
             gathered.empty_lines.append(number)
@@ -62,7 +62,7 @@ def _parsed_batches(lines: Sequence[bytes], first_line: int) -> Generator[Batch]
     yield gathered.batch()
 
 
-def _add(gathered: Gathered, number: int, line: str) -> str | None:
+def _add(gathered: PendingRecords, number: int, line: str) -> str | None:
     """The reason why the line is no row, if it is none."""
     if UNREADABLE in line:
         return "it has bytes that do not decode"

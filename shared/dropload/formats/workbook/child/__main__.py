@@ -1,4 +1,4 @@
-"""The child process: a job on stdin, cells as text on stdout. It imports nothing of dropload, to start fast."""
+"""The child process: a request on stdin, cells as text on stdout. It imports nothing of dropload, to start fast."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _CELLS_IN_A_REPLY = 100_000
 _TEXT_IN_A_REPLY = 8 << 20  # the parent has each reply three times over while it takes it in
 
 
-class Job(NamedTuple):
+class Request(NamedTuple):
     data: bytes
     wanted: list[str | int]
     unreadable: str
@@ -38,22 +38,22 @@ class Refusal(Exception):
 
 
 def main() -> None:
-    job = Job(*marshal.loads(sys.stdin.buffer.read()))
+    request = Request(*marshal.loads(sys.stdin.buffer.read()))
     _reply("started")
     with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such cap
         import resource
 
-        resource.setrlimit(resource.RLIMIT_AS, (job.memory, job.memory))
+        resource.setrlimit(resource.RLIMIT_AS, (request.memory, request.memory))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        _send_workbook(job)
+        _send_workbook(request)
         _reply("done")
     except Refusal as refusal:
         _reply("held", *refusal.args)
     except MemoryError:
         os.abort()  # as calamine does, so that the parent has one sign for it
     except Exception as error:
-        _reply("held", _complaint(error, job.data), None)
+        _reply("held", _complaint(error, request.data), None)
 
 
 def _complaint(error: Exception, data: bytes) -> str:
@@ -64,15 +64,15 @@ def _complaint(error: Exception, data: bytes) -> str:
     return f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}."
 
 
-def _send_workbook(job: Job) -> None:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(job.data))
-    read_markup, cells_left = markup_reader(job.data, job.unreadable), job.most_cells
+def _send_workbook(request: Request) -> None:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(request.data))
+    read_markup, cells_left = markup_reader(request.data, request.unreadable), request.most_cells
     with ThreadPoolExecutor(1) as thread:
-        markups = {name: thread.submit(read_markup, name) for name in _sheet_names(workbook, job.wanted)}
+        markups = {name: thread.submit(read_markup, name) for name in _sheet_names(workbook, request.wanted)}
         for name, markup in markups.items():
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in job.data[:100])
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in request.data[:100])
             cells_left -= sheet.height * sheet.width
-            if cells_left < 0 or sheet.width > job.most_columns:
+            if cells_left < 0 or sheet.width > request.most_columns:
                 raise Refusal(
                     f"Sheet {name!r} spans {sheet.height:,} rows and {sheet.width:,} columns, which takes the "
                     "workbook past the limit. Delete stray cells far from the table, or send CSV.",

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dropload.outcomes import Outcome
 
 
-class Tally:
+class FinalOutcomes:
     """A file comes twice if it is named twice, or if a later file settles, releases or mends it."""
 
     def __init__(self) -> None:
@@ -30,10 +30,10 @@ class Tally:
 
 
 def final(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    tally = Tally()
+    finals = FinalOutcomes()
     for outcome in outcomes:
-        tally.add(outcome)
-    return tally.outcomes
+        finals.add(outcome)
+    return finals.outcomes
 
 
 def _is_news(outcome: Outcome, earlier: Outcome) -> bool:
