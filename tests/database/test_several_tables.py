@@ -357,3 +357,21 @@ def test_a_feed_that_begins_with_one_batch_gains_its_accounts(site):
     assert site.rows("bank", "column_1 column_2 parent_key") == [
         ("D", f"RE{n}", key) for n, key in enumerate(accounts, 1)
     ]
+
+
+def test_a_further_table_that_is_named_like_its_file_does_not_take_the_next_file(site):
+    for day in (1, 2, 3):
+        site.drop(f"shop/people_2027-01-0{day}.xlsx", xlsx(Orders=orders(day, day + 10), People=people(day, day + 10)))
+    assert counts(site) == {"shop": 6, "shop_people": 6}
+
+
+def test_records_keep_their_tables_where_the_lines_are_the_main_one(site):
+    for day in (1, 2, 3):
+        lines = [f"H|ACME|2027-01-0{day}"]
+        for order in range(day * 10, day * 10 + 4):
+            lines += [
+                f"O|SO-{order}|2027-01-0{day}|Oak Cafe",
+                *(f"L|{n}|SKU{order}{n}|2|{order}.25" for n in (1, 2, 3)),
+            ]
+        site.drop(f"shop/o_2027-01-0{day}.txt", "\n".join([*lines, "T|16\n"]))
+    assert counts(site) == {"shop": 36, "shop_o": 12}

@@ -108,7 +108,7 @@ class Admission:
         has_old_name = old != default_feed(path) and (self.feeds.declares(old) or ledger.memory(old).table is not None)
         naming = feed_with_keys if has_old_name else default_feed
         folders, own = naming(path), own_feed_of(path, naming)
-        return own if own != folders and stem_of(path) in ledger.memory(own).stems else folders
+        return own if own != folders and _has_left(ledger, stem_of(path), folders, own) else folders
 
     def _expecting(self, job: Job) -> Job:
         """A companion that an earlier version of the file has borne out says nothing about this one."""
@@ -126,6 +126,14 @@ class Admission:
         own = own_feed_of(delivery.path, feed_with_keys if has_old_name else default_feed)
         own_feed = None if is_named or own == delivery.feed else own
         return Job(delivery, content, self.feeds, latest, wish, own_feed)
+
+
+def _has_left(ledger: Ledger, stem: str, folders: str, own: str) -> bool:
+    """Whether files of this name have started a feed. A table `Orders` in `orders.xlsx` has that feed's name too."""
+    memory = ledger.memory(own)
+    if stem not in memory.stems:
+        return False
+    return memory.parent is None or stem not in ledger.memory(folders).stems
 
 
 def _must_wait(job: Job) -> bool:
