@@ -14,6 +14,7 @@ from dropload.layout.keywords import is_note, is_prose, is_total_label
 from dropload.spelling.looks import BLANK, BOOLEAN, DATE, FIGURES, NO_VALUE, NUMBER, TEXT, YEAR, shape_of
 
 ENOUGH_ROWS = 40  # of one table, to know what its rows are like
+PAIR = 2  # cells: a key and its value
 _ROWS_LOOKED_AT = 50
 _COUNTS = NUMBER + YEAR
 _WIDTH_THAT_COUNTS = 4  # a narrower line may be a title, so it counts for less
@@ -24,7 +25,6 @@ _NEARLY_ALWAYS = 0.9
 _SHARE_OF_YEARS = 0.7
 _FEWEST_OF_A_RUN, _ROWS_WITHOUT_A_RUN = 4, 3
 _YEARS_FOR_EACH_NUMBER = 2  # at most, in a column of numbers
-_PAIR = 2
 
 
 class Agreement(NamedTuple):
@@ -122,7 +122,7 @@ class Body:
 
     @property
     def least_fill(self) -> float:
-        return max(self.fill * _MOST, min(len(self.used), _PAIR))
+        return max(self.fill * _MOST, min(len(self.used), PAIR))
 
     def misses_shapes(self, row: Row) -> int:
         return sum(bool(row.cell(at)) and shape_of(row.cell(at)) != shape for at, shape in self.shapes.items())

@@ -13,7 +13,7 @@ from dropload.layout import keywords
 from dropload.layout.data_rows import may_be_data, resembles_data
 from dropload.layout.judge import Line
 from dropload.layout.rules import Rule, Rules
-from dropload.layout.trailer import declares_something
+from dropload.layout.trailer import Arrived, check_trailer, declares_something
 
 Role = Literal["data", "reject", "footer", "trailer"]
 _WIDE_TABLE = 4  # columns; a row of so many seldom has just one value
@@ -214,6 +214,18 @@ def a_full_line_with_nothing_in_common(last: LastLine) -> bool:
     line = last.line
     is_unlike = line.clash > 0 and (line.is_remark or line.misses_shapes)
     return not line.is_sparse and not line.agree and (is_unlike or not last.adjoins)
+
+
+def check_footer(footer: Sequence[Line], tables: Sequence[Arrived], headers: int, titles: int) -> list[str]:
+    """What its trailers confirm. A count may include the headers, the titles and the footer, or the first of those."""
+    other_lines = [headers, *_first_and_others(titles), *_first_and_others(len(footer))]
+    confirmed = [check_trailer(line.row, line.is_trailer_record, tables, other_lines) for line in footer]
+    return list(filter(None, confirmed))
+
+
+def _first_and_others(lines: int) -> tuple[int, int]:
+    first = min(lines, 1)
+    return first, lines - first
 
 
 def is_empty_note(line: Line) -> bool:

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dropload.formats.rows import Row
-from dropload.layout.body import Body
+from dropload.layout.body import PAIR, Body
 from dropload.layout.keywords import has_page_number, is_note, is_unit
 from dropload.layout.rules import Rules
 from dropload.spelling.looks import DATE, NUMBER, TEXT
 
 _MOST_ROWS = 6
-_PAIR = 2  # cells
 _LONGEST_KEY_NAME, _LONGEST_GROUP_NAME = 45, 100
 _NEARLY_ALWAYS = 0.8
 _THOUSANDS = ("(1,000)", "(000)", "'000")
@@ -127,10 +126,10 @@ def a_title(above: Neighbour) -> bool:
     row, body = above.row, above.body
     is_at_the_left = row.filled[0] <= body.key
     is_short = len(row.cells) < min(len(above.top.cells) - 1, body.width)
-    is_a_pair = len(row.filled) == _PAIR and is_at_the_left and row.looks[row.filled[1]] in (NUMBER, DATE)
+    is_a_pair = len(row.filled) == PAIR and is_at_the_left and row.looks[row.filled[1]] in (NUMBER, DATE)
     is_long = len(row.label) > (_LONGEST_KEY_NAME if is_at_the_left else _LONGEST_GROUP_NAME)
     is_a_remark = bool(is_note(row.label) or has_page_number(row.text))
-    return is_short or is_a_pair or is_a_remark or (is_long and len(row.filled) <= _PAIR + 1)
+    return is_short or is_a_pair or is_a_remark or (is_long and len(row.filled) <= PAIR + 1)
 
 
 @joins_from_above.rule(True)
@@ -153,7 +152,7 @@ def names_of_groups(above: Neighbour) -> bool:
     D A,Nut,5,1.50
     """
     row, body = above.row, above.body
-    if above.across_gap or len(row.filled) < _PAIR or not body.used or _lacks_names(above):
+    if above.across_gap or len(row.filled) < PAIR or not body.used or _lacks_names(above):
         return False
     if any(row.cell(left) == row.cell(right) for left, right in pairwise(row.filled)):
         return True
@@ -167,7 +166,7 @@ def _lacks_names(above: Neighbour) -> bool:
 
 def _is_a_pair_of_words(above: Neighbour) -> bool:
     key = above.body.key
-    return above.row.filled == [key, key + 1] and len(above.body.used) > _PAIR + 1 and bool(above.top.cell(key))
+    return above.row.filled == [key, key + 1] and len(above.body.used) > PAIR + 1 and bool(above.top.cell(key))
 
 
 joins_from_below = Rules[Neighbour, bool](otherwise=False)

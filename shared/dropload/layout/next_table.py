@@ -8,7 +8,7 @@ from functools import cached_property
 
 from dropload.formats.rows import Row
 from dropload.layout import keywords
-from dropload.layout.body import Body
+from dropload.layout.body import PAIR, Body
 from dropload.layout.judge import Line
 from dropload.layout.keywords import HEADER_WORDS_SHARE
 from dropload.layout.known import is_known_header
@@ -16,7 +16,6 @@ from dropload.layout.rules import Rules
 from dropload.spelling.looks import TEXT, shape_of
 
 ROWS_AHEAD = 5  # that show whether a doubtful row is a header
-_CELLS_OF_A_PAIR = 2
 
 
 def next_table(doubts: Sequence[Line], has_rows: bool, data: Sequence[Row]) -> int | None:
@@ -182,7 +181,7 @@ def labels_above_words_after_a_gap(case: Candidate) -> bool:
     row, below = case.line.row, case.own_rows.rows
     if not case.is_labels or case.heads_rows_that_would_fit or case.own_rows.typed:
         return False
-    reads_as_header = len(row.filled) > _CELLS_OF_A_PAIR and keywords.header_words(row) > HEADER_WORDS_SHARE
+    reads_as_header = len(row.filled) > PAIR and keywords.header_words(row) > HEADER_WORDS_SHARE
     has_enough_rows = len(below) > 1 or (reads_as_header and bool(below))
     is_prose = any(keywords.is_prose(other.label) for other in (row, *below))
     return case.line.after_gap and has_enough_rows and not is_prose

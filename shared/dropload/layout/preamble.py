@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from dropload.layout.body import Body
+from dropload.layout.body import PAIR, Body
 from dropload.layout.keywords import is_note
 from dropload.layout.rules import Rules
-from dropload.layout.runs import PAIR, Run
+from dropload.layout.runs import Run
 
 SUMMARY_SHARE = 0.4  # a block with at most this share of the main table's cells is a summary of it
 _LONGEST_SUMMARY, _ROWS_OF_ANY_SUMMARY = 6, 2

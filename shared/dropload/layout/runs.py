@@ -8,13 +8,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from dropload.formats.rows import Row
-from dropload.layout.body import ENOUGH_ROWS, Agreement, Body
+from dropload.layout.body import ENOUGH_ROWS, PAIR, Agreement, Body
 from dropload.layout.header import is_complete, is_units
 from dropload.layout.keywords import header_words, is_header_word, is_note
 from dropload.layout.rules import Rules
 from dropload.spelling.looks import NUMBER, TEXT, YEAR
 
-PAIR = 2  # cells: a key and its value
 _LONGEST_PREAMBLE = 150  # rows of keys and values
 _ROWS_AHEAD, _ROWS_COMPARED = 8, 6
 _SHARE_WITH_FIGURES = 1 / 3  # of the rows below a header

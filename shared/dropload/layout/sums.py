@@ -21,7 +21,7 @@ _MOST_MARKS = 50
 _WAITING_CELLS = 1_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
 _WAITING_ROWS = 10_000
 _ROWS_SEARCHED = 2000  # for sums that nothing else gives away; in a longer block, only at its end
-_ROWS_AT_THE_END = 6
+_ROWS_AT_THE_END, _LAST_ROWS = 8, 3
 _FEWEST_ADDENDS = 3
 
 # Frames that stay in memory anyway can wait to be asked for. A second pass knows whether it will ask at all.
@@ -123,24 +123,24 @@ class Sums:
         return Mark(self.rows, sums, list(self._rejected_sums))
 
     def may_be_sums(self, frame: pl.DataFrame, is_thorough: bool) -> pl.Series:
-        """For each row, whether it is as large as the three before it together, or follows such a row, or is last."""
+        """For each row, whether it is as large as the three before it, follows such a row, or is among the last."""
         is_short = frame.height <= _ROWS_SEARCHED
         searched = frame if is_short or is_thorough else frame.tail(_ROWS_AT_THE_END)
-        sizes = [column.abs() for column in self._numbers(self._own_columns(searched))]
-        are_large = [size >= size.shift().rolling_sum(_FEWEST_ADDENDS) - 1 for size in sizes]
-        votes = [
-            (large & (size > 0)).alias(str(n)) for n, (large, size) in enumerate(zip(are_large, sizes, strict=True))
-        ]
-        is_large = pl.DataFrame(votes).sum_horizontal() >= len(sizes) / 2
+        sizes = [column.abs().alias(str(n)) for n, column in enumerate(self._numbers(self._own_columns(searched)))]
+        large = pl.DataFrame([(size > 0) & (size >= size.shift().rolling_sum(_FEWEST_ADDENDS) - 1) for size in sizes])
+        votes, figures = large.sum_horizontal(), pl.DataFrame([size > 0 for size in sizes]).sum_horizontal()
+        is_large = (votes > 1) | ((votes == figures) & (votes > 0))
         places = (is_large | is_large.shift(fill_value=False)).arg_true() + (frame.height - searched.height)
         found = pl.repeat(False, frame.height, eager=True).scatter(places, True)
-        return found.scatter([frame.height - 1], True) if is_short else found
+        return found.scatter(list(range(frame.height)[-_LAST_ROWS:]), True) if is_short else found
 
     def match(self, row: Row) -> Match:
         figures = {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure and figure.value}
         now, best = self.now(), Match(len(figures))
         for since in (*reversed(self._marks), self._start):
-            if now.rows > since.rows and best.sums < len(figures):
+            if best.sums == len(figures):
+                break
+            if now.rows > since.rows:
                 best = self._better(best, figures, since, now, row)
         return best
 
@@ -177,8 +177,12 @@ class Sums:
 
     def _sizes_above(self, row: Row, column: int, most: int) -> list[float]:
         """As far as the sample has them."""
-        cells = [other.cell(self._columns[column]) for other in self._body.rows if other.line < row.line][-most:]
-        return [abs(figure.value) for figure in map(self.figure, cells) if figure]
+        return [sizes[column] for line, sizes in self._sampled_sizes if line < row.line][-most:]
+
+    @cached_property
+    def _sampled_sizes(self) -> list[tuple[int, list[float]]]:
+        figures = [(row.line, map(self.figure, self._cells(row))) for row in self._body.rows]
+        return [(line, [abs(figure.value) if figure else 0 for figure in own]) for line, own in figures]
 
     def _cells(self, row: Row) -> list[str]:
         return [row.cell(at) for at in self._columns]

@@ -10,8 +10,6 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import cached_property
-from heapq import merge
 from typing import Any
 
 import polars as pl
@@ -21,7 +19,7 @@ from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
 from dropload.layout.batches import BatchEnd, check_batches
 from dropload.layout.data_rows import is_data, may_be_data
-from dropload.layout.ending import is_damaged, is_empty_note, last_roles, truncation
+from dropload.layout.ending import check_footer, is_damaged, is_empty_note, last_roles, truncation
 from dropload.layout.envelope import Envelope
 from dropload.layout.judge import Judge, Line
 from dropload.layout.labels import is_label
@@ -29,17 +27,16 @@ from dropload.layout.next_table import ROWS_AHEAD, next_table, opens_known_table
 from dropload.layout.noise import NOISE
 from dropload.layout.rules import Rule
 from dropload.layout.sections import Sections, is_heading
+from dropload.layout.sieve import Sieve
 from dropload.layout.skips import Skips
 from dropload.layout.sums import Summing, Sums
-from dropload.layout.suspects import is_suspect
 from dropload.layout.table import Table
 from dropload.layout.totals import TOTALS, Claim
-from dropload.layout.trailer import Arrived, check_trailer
+from dropload.layout.trailer import Arrived
 from dropload.rejects import Reject, Rejects
 
 _LAST_LINES_KEPT = 12
 _LONGEST_FOOTER = 2000  # rows; more doubtful rows than this in a row are damaged data
-_MANY_BLANKS = 100
 
 
 class _NextTable(Exception):
@@ -48,15 +45,15 @@ class _NextTable(Exception):
 
 class Walk:
     def __init__(self, table: Table, sheet: str | None, settings: Settings, summing: Summing) -> None:
-        self._table, self._sheet, self._settings, self._summing = table, sheet, settings, summing
+        self._table, self._sheet, self._settings = table, sheet, settings
         self._judge = Judge(table)
         self._sums = Sums(table.body, settings, table.known.decimal_marks if table.known else (), summing)
+        self._sieve = Sieve(self._judge, settings, None if summing == "never" else self._sums)
         self._doubts: list[Line] = []
         self._accepted: list[Row] = []
         self._early_totals: list[Line] = []
         self._sections = Sections(table.first_section, table.body)
-        self._after_gap = self._has_lone_rows = self._has_hidden_sums = False
-        self._data_unless_sums: set[int] = set()  # lines of this block
+        self._after_gap = self._has_lone_rows = False
         self._rows_at_total: int | None = None
         self._noise: list[
             tuple[Line, Rule[Line, str | None]]
@@ -103,7 +100,7 @@ class Walk:
         plain = frame_of([], self._table.width)
         try:
             for block in blocks:
-                plain, rows = self._sorted(block)
+                plain, rows = self._sieve.sift(block)
                 self._step(plain, with_null_values(rows, self._settings.null_values))
                 yield from self._finished(plain)
                 plain = plain.clear()
@@ -121,38 +118,6 @@ class Walk:
                 self._skip(row, "empty", "an empty line")
             elif row not in self._table.header:
                 self._skip(row, "title", "a line above the table's start")
-
-    def _sorted(self, block: Block) -> tuple[pl.DataFrame, list[Row]]:
-        """The rows that are plainly data, and those that the rules have to see."""
-        whole = {row.line: row for row in block.others if self._is_whole(row)}
-        frame = merged(block.frame, frame_of(list(whole.values()), self._table.width)) if whole else block.frame
-        suspect = frame.select(self._suspect).to_series()
-        if self._may_hide_sums and frame.height:
-            may_be_sums = self._sums.may_be_sums(frame, self._has_hidden_sums) & ~suspect
-            self._data_unless_sums = set(frame[LINE].filter(may_be_sums))
-            suspect |= may_be_sums
-        others = [row for row in block.others if row.line not in whole]
-        if not suspect.any():
-            return frame, others
-        suspects = (whole.get(row.line, row) for row in rows_of(_blank_runs_as_one(frame.filter(suspect))))
-        return frame.filter(~suspect), list(merge(suspects, others, key=lambda row: row.line))
-
-    def _is_whole(self, row: Row) -> bool:
-        """A padded row or the file's last, which is judged like any other."""
-        return self._judge.fits(row) and not (row.ends_file and Line(row, self._judge).is_cut_short)
-
-    @cached_property
-    def _suspect(self) -> pl.Expr:
-        if self._table.is_tagged and self._settings.totals == "load":
-            return pl.repeat(False, pl.len())
-        return is_suspect(self._judge)
-
-    @cached_property
-    def _may_hide_sums(self) -> bool:
-        """Where rows have no date or id, only arithmetic tells `All regions` from a region."""
-        body = self._table.body
-        is_checked = self._settings.totals == "check" and self._summing != "never" and not self._table.is_tagged
-        return is_checked and bool(body.numbers) and not body.identifying
 
     def _step(self, plain: pl.DataFrame, rows: list[Row]) -> None:
         self._sums.enter(plain, rows)
@@ -190,7 +155,7 @@ class Walk:
             self._take_tagged(line)
         elif self._table.envelope and self._is_of_its_envelope(row, self._table.envelope):
             return
-        elif row.line in self._data_unless_sums:
+        elif row.line in self._sieve.data_unless_sums:
             self._take_data_or_sums(line)
         elif opens_known_table(line) or opens_table(line):
             self._look_for_next_table()
@@ -239,7 +204,7 @@ class Walk:
     def _take_data_or_sums(self, line: Line) -> None:
         self._settle_doubts([line.row])
         if self._is_total(line):
-            self._has_hidden_sums = self._after_gap = True
+            self._sieve.is_thorough = self._after_gap = True
         else:
             self._accept(line.row)
 
@@ -275,6 +240,8 @@ class Walk:
             return False
         if claim.is_hinted:
             self._count_doubts_above(line)
+        elif self._sieve.rules_out_sums(line.row) and not line.after_gap:
+            return False
         rule = TOTALS.first(claim)
         if rule.verdict is None:
             return False
@@ -374,6 +341,21 @@ class Walk:
         first, *others = self._doubts
         return all(line.is_note or line.is_trailer for line in others) and is_empty_note(first)
 
+    def count_in(self, above: Sequence[Walk]) -> None:
+        """A trailer that this table's rows belie may count those of the tables above it too."""
+        is_only_fault = self._mismatch is not None and self.incomplete is self._mismatch
+        if above and is_only_fault and self._check_footer([*above, self]) is None:
+            self.incomplete = self._mismatch = None
+
+    def _check_footer(self, walks: Sequence[Walk]) -> Held | None:
+        headers = sum(len(walk._table.header) for walk in walks)
+        titles = sum(bool(row.filled) for walk in walks for row in walk._own_top) - headers
+        try:
+            self.evidence += check_footer(self._footer, [walk.arrived for walk in walks], headers, titles)
+        except Held as held:
+            return held
+        return None
+
     def _check_batches(self) -> None:
         if not self._batch_ends:
             return
@@ -383,28 +365,6 @@ class Walk:
             self.evidence += check_batches(self._batch_ends, self._header_lines, has_rows_after)
         except Held as held:
             self.incomplete = self.incomplete or held
-
-    def count_in(self, above: Sequence[Walk]) -> None:
-        """A trailer that this table's rows belie may count those of the tables above it too."""
-        is_only_fault = self._mismatch is not None and self.incomplete is self._mismatch
-        if above and is_only_fault and self._check_footer([*above, self]) is None:
-            self.incomplete = self._mismatch = None
-
-    def _check_footer(self, walks: Sequence[Walk]) -> Held | None:
-        """Against the rows of all these tables. A count may include their headers, their titles and the footer."""
-        headers = sum(len(walk._table.header) for walk in walks)
-        titles = sum(bool(row.filled) for walk in walks for row in walk._own_top) - headers
-        lines = [headers, *_first_and_others(titles), *_first_and_others(len(self._footer))]
-        evidence = []
-        for line in self._footer:
-            try:
-                confirmed = check_trailer(line.row, line.is_trailer_record, [walk.arrived for walk in walks], lines)
-            except Held as held:
-                return held
-            if confirmed:
-                evidence.append(confirmed)
-        self.evidence += evidence
-        return None
 
     @property
     def _own_top(self) -> list[Row]:
@@ -448,18 +408,3 @@ class Walk:
         if counts:
             self._sums.add_rejected(row)
         self.on_reject(row)
-
-
-def _first_and_others(lines: int) -> tuple[int, int]:
-    first = min(lines, 1)
-    return first, lines - first
-
-
-def _blank_runs_as_one(rows: pl.DataFrame) -> pl.DataFrame:
-    """Excel can save a million rows of bare delimiters below a table."""
-    if rows.height < _MANY_BLANKS:
-        return rows
-    blank = pl.all_horizontal(pl.exclude(LINE, LAST_LINE, TEXT).is_null())
-    starts = ~(blank & blank.shift() & (pl.col(LINE) == pl.col(LAST_LINE).shift() + 1)).fill_null(False)
-    last_lines = rows.filter(starts.shift(-1, fill_value=True))[LAST_LINE]
-    return rows.filter(starts).with_columns(last_lines)

@@ -15,7 +15,7 @@ from dropload.column_types import MOMENTS, NUMBERS, ColumnType
 
 _ID_WORD = re.compile(
     r"(^|_)(id|no|nr|num|number|key|code|ref|sku|line|pos|seq|nummer|numero|número|numéro|codigo|código|codice)(_|$)"
-    r"|(id|nr|nummer)$"
+    r"|((?<!pa)(?<!_b)(?<!^b)id|nr|nummer)$"  # orderid, but not paid or bid
 )
 _PERIOD_NAME = re.compile(
     "(fiscal_|fin_)?(year|quarter|month|week|period"
