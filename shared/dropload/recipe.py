@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,6 +37,17 @@ class Outline:
         keys = tuple(header_key(header or "") for header in headers)
         return cls(name, keys if any(keys) else (), len(keys), is_tagged)
 
+    def has_most_of(self, headers: Iterable[str]) -> bool:
+        keys = set(map(header_key, headers))
+        return len(keys.intersection(self.headers)) > len(keys) / 2
+
+
+@dataclass(frozen=True)
+class JsonHabits:
+    wrapper_keys: tuple[str, ...] = ()  # all that the object around its array has, as dotted paths
+    null_keys: tuple[str, ...] = ()  # header keys of a lone row's nulls, each of which may have stood for no rows
+    has_trailer: bool = False
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -48,6 +59,7 @@ class Recipe:
     decimal_marks: tuple[str, ...] = ()
     has_places: bool = True  # JSON's keys come in any order, so their places say nothing
     array_key: str = ""  # of its array in a JSON wrapper, in snake case
+    json: JsonHabits = JsonHabits()
     has_sections: bool = False  # lone labels head groups of its rows
     has_section_above_header: bool = False  # and the first of them stands above the header
     fewest_cells: int | None = None  # of a row, where its files leave out empty last fields

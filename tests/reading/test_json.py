@@ -161,7 +161,7 @@ def test_a_cut_document_is_held(read, document):
         ('{"fields": [{"name": "id"}], "data": [[1, 5]]}', "rows are arrays"),
         ('{"sku": ["A", "B"], "qty": [1, 2]}', "no array of objects"),
         ('{"sku": {"0": "A", "1": "B"}, "qty": {"0": 1, "1": 2}}', "no array of objects"),
-        ('{\n"error": "no access"\n}', "no array of objects"),
+        ('{\n"error": "no access"\n}', "error message"),
         ("[]", "empty"),
         ("{}", "empty"),
         ('{"count": 0, "data": [], "links": [{"rel": "self"}]}', "empty"),

@@ -18,6 +18,7 @@ from dropload.formats.html import html_sheets
 from dropload.formats.json import json_kind
 from dropload.formats.json.document import json_document_records
 from dropload.formats.json.json_lines import json_lines_records
+from dropload.formats.json.pages import has_pages
 from dropload.formats.keyed import Records
 from dropload.formats.mhtml import is_mhtml, mhtml_sheets
 from dropload.formats.parquet import is_parquet, parquet_records
@@ -69,11 +70,11 @@ def open_tables(file: Unpacked, guide: Guide, keep_all: bool = False) -> Opened:
         with file.open() as stream:
             start = _as_text(stream.read(limits.SAMPLE_BYTES))
     kind = json_kind(start)
-    if kind == "JSON":
+    if kind == "JSON" or (kind and has_pages(start, guide)):
         tables, remarks = json_document_records(file.open, guide)
-        return Opened(kind, records=tables, remarks=remarks)
+        return Opened("JSON", records=tables, remarks=remarks)
     if kind == "JSON Lines":
-        return Opened(kind, records=[json_lines_records(file.open, settings.encoding)], streams=True)
+        return Opened(kind, records=[json_lines_records(file.open, guide)], streams=True)
     return _open_text(file.open, guide, keep_all)
 
 

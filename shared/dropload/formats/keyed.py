@@ -25,7 +25,7 @@ class Batch:
     stored_as_numbers: frozenset[Path] = frozenset()
     stored_as: Mapping[Path, Kind] = field(default_factory=dict)
     rejects: Sequence[Reject] = ()
-    empty_lines: Sequence[int] = ()
+    skipped: Sequence[tuple[int, str]] = ()  # lines, each with the reason
     incomplete: Held | None = None
 
 
@@ -40,6 +40,7 @@ class Records:
     titles: Sequence[str] = ()
     is_aside: bool = False
     key: str = ""  # of its array in a wrapper, in snake case
+    wrapper_keys: tuple[str, ...] = ()
     has_places: bool = False  # whether its columns come in a fixed order
 
     @property

@@ -15,6 +15,7 @@ from dropload.jobs import Job, Wish
 from dropload.labels.name_order import order_of_names
 from dropload.ledger import Ledger
 from dropload.loads import TEACHABLE, Entry, Load
+from dropload.memory import Habit
 from dropload.operations.admission import Admission, NoDelivery
 from dropload.operations.destination import Destination
 from dropload.operations.late_companions import LateCompanions
@@ -76,6 +77,8 @@ class Intake:
             settled.append("date_order")
         if any(load.facts.policy_before for load in entry.loads):
             settled += ["mode", "partition_by", "checks"]
+        if any(load.facts.habit_before == Habit() for load in entry.loads):  # the feed's first columns
+            outcomes += self._retry_kept(partial(_held_without_rows, feed))
         return outcomes + (self._retry_kept(partial(_held_for, settled, feed)) if settled else [])
 
     def deliver_overwritten(self, path: str) -> list[Outcome]:
@@ -183,6 +186,11 @@ class Intake:
 def _held_for(settings: Sequence[str], feed: str, ledger: Ledger) -> list[Load]:
     held = [load for load in ledger.unsettled() if load.delivery.feed == feed and load.setting in settings]
     return sorted(held, key=lambda load: load.order)
+
+
+def _held_without_rows(feed: str, ledger: Ledger) -> list[Load]:
+    """A first day with no rows names no columns, so it cannot start a feed."""
+    return [load for load in ledger.unsettled() if load.delivery.feed == feed and load.facts.has_no_rows]
 
 
 def _described(error: Exception) -> str:

@@ -33,6 +33,14 @@ def belied(sentence: str, evidence: Iterable[str]) -> Held:
     return Held(f"{sentence} Have the file sent again.", "check_complete", failed_check(BELIED, *evidence))
 
 
+def missing_trailer() -> Held:
+    return Held(
+        "The file looks truncated: the feed's earlier files end with a trailer record, and this one has none. "
+        "Have it sent again, or set check_complete = false.",
+        "check_complete",
+    )
+
+
 def discrepancy(
     claim: Claim, digest_by: Callable[[str], str], parts: Callable[[], Sequence[Part]], guide: Guide
 ) -> str | None:

@@ -12,6 +12,7 @@ from dropload.columns.clues import Clues, Proofs
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.labels import Label, label_of, shared_label
+from dropload.parts.discrepancies import missing_trailer
 from dropload.parts.part import Part
 from dropload.recipe import Recipe
 from dropload.spelling.periods import mentions_in
@@ -97,11 +98,7 @@ def reshape(
     has_trailer = any("trailer" in piece.layout.skipped_lines for other in beside for piece in other.pieces)
     lacks_trailer = bool(recipes) and recipes[0].has_trailer and part.recipe.dialect is not None and not has_trailer
     if lacks_trailer and settings.check_complete:
-        raise Held(
-            "The file looks truncated: the feed's earlier files end with a trailer record, and this one has none. "
-            "Have it sent again, or set check_complete = false.",
-            "check_complete",
-        )
+        raise missing_trailer()
     first = part.pieces[0]
     fields = fields_of(first.headers, first.sources, part.tallies, settings)
     if not any(field.source for field in fields):

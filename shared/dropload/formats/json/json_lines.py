@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from functools import partial
 from json import JSONDecodeError
 
 from dropload import limits
 from dropload.errors import Held
 from dropload.formats.json.flattening import PendingRecords
+from dropload.formats.json.trailers import without_header_and_trailer
 from dropload.formats.json.uniform import Template
 from dropload.formats.json.values import Unfit, end_of_value, record_at
 from dropload.formats.keyed import Batch, Records
@@ -17,11 +17,12 @@ from dropload.formats.nuls import without_field_padding
 from dropload.formats.rereading import Opener
 from dropload.formats.rows import UNREADABLE
 from dropload.formats.text import Text
+from dropload.recipe import Guide
 from dropload.rejects import Reject
 
 
-def json_lines_records(open_file: Opener, encoding: str | None) -> Records:
-    return Records(partial(_batches, open_file, encoding))
+def json_lines_records(open_file: Opener, guide: Guide) -> Records:
+    return Records(lambda: without_header_and_trailer(_batches(open_file, guide.settings.encoding), guide.recipes))
 
 
 def _batches(open_file: Opener, encoding: str | None) -> Generator[Batch]:
