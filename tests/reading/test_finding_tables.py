@@ -144,7 +144,7 @@ def test_the_same_headers_further_down_are_told_apart():
 
 def test_a_second_section_far_below_the_first(read):
     fees = table("Fees", 500, label=False)
-    reading = read(f"North\n{fees}\nSouth\n{fees}")
+    reading = read(f"North\n{fees}\nSouth\n{fees}", sum_sheets="load")
     assert (reading.frame["section"].to_list(), reading.rejects) == (["North"] * 500 + ["South"] * 500, [])
 
 

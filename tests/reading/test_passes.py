@@ -28,7 +28,11 @@ FILES = {
     "footer_lines": (stock() + "K-0,Made up,1,1.00\nK-0,Made up,2,2.00\n\n", {"footer_lines": 2}, [ROWS]),
     "skip_lines": ("junk,1\n" * 40_000 + stock(), {"skip_lines": 40_000}, [ROWS]),
     "small above": (depots(2) + "\n" + stock(), {}, [2, ROWS]),
-    "joined around another": ("\n".join([stock(), depots(), stock(), depots(3)]), {}, [2 * ROWS, ROWS + 3]),
+    "joined around another": (
+        "\n".join([stock(), depots(), stock(), depots(3)]),
+        {"sum_sheets": "load"},
+        [2 * ROWS, ROWS + 3],
+    ),
     "side by side": (
         "Stock,,,,,Depots,,\n"
         + "".join(f"{a},,{b}\n" for a, b in zip(stock().splitlines(), depots().splitlines(), strict=True)),

@@ -43,6 +43,7 @@ class Piece:
     name: str = ""  # what this file calls it, even where that is not worth naming a table after
     label: str | None = None  # the line above its header, as it is written
     array: str | None = None  # its key in a JSON wrapper, as it is written
+    is_at_hand: bool = False  # its frames come without reading the file again
     number: int = 1  # the `table_number` that picks it
     totals: Callable[[], Sequence[float]] = list  # of its last columns of numbers, where the first pass sums them
     sums: ColumnSums | None = None  # of all its columns and rows, if the guide wants them
@@ -54,6 +55,9 @@ class Piece:
     @property
     def cells(self) -> int:
         return (self.rows + self.rejects.count) * len(self.headers)
+
+    def on_sheet(self, name: str) -> Piece:
+        return replace(self, layout=replace(self.layout, sheet=name))
 
 
 @dataclass(frozen=True)

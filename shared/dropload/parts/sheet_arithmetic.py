@@ -20,8 +20,9 @@ from dropload.columns.tally import Tally
 from dropload.feeds import Settings
 from dropload.parts.part import SHEET, Part
 from dropload.parts.plain_values import PlainValues
+from dropload.parts.row_marks import RowMarks
 from dropload.parts.scattered_sums import Scattered, Sketches
-from dropload.parts.subsets import balanced_groups, may_have_a_sum
+from dropload.parts.subsets import balanced_groups, large_enough, may_have_a_sum
 from dropload.spelling import NumberForm
 
 _LONGEST_RUN = 64  # sheets; all the others are tried however many they are
@@ -30,6 +31,9 @@ _MOST_HITS = 200  # runs with a sheet's total in one column; more only match by 
 _MOST_TRIES = 3  # runs for each sheet, and as many other subsets
 _CENT = 0.01
 _ROUNDED_SHARE = 0.001  # of a whole number, which rounding may explain
+_NEARLY_ALL = 0.75  # of a sheet's figures
+_NEAR_TOTAL = 0.5  # by this share, a total may be off theirs and still be worth a comparison
+_DIGITS_OF_A_PART = 6  # where only some columns or some rows add up
 _HASH_RANGE = 2**32  # so that a sum of hashes cannot overflow
 _LABEL, _OWN, _THEIRS, _FIRST, _ADDENDS, _NEGATIVE = "label", "own", "theirs", "first", "addends", "negative"
 
@@ -47,6 +51,9 @@ class Sum:
     digits: float = 0  # that those cells or rows have together; small counts add up by chance
     is_proportional: bool = False  # as a constant budget's running totals are, where 1 + 2 is 3 by nature
     has_a_difference: bool = False  # an addend is negative where the sum is not
+    is_in_few_columns: bool = False  # the others may be rates, or figures of its own
+    is_in_most_rows: bool = False  # the others may have eliminations
+    is_within: bool = False  # its one addend has all its rows, and more
 
 
 @dataclass
@@ -65,7 +72,9 @@ class SheetSums:
         self._digits_of_a_row = sum(log10(_variety(part.tallies[name]) or 1) for name in self._columns)
         self._totals: dict[str, _Totals] = {}
         self._proved: dict[tuple[str, ...], Sum | None] = {}
-        self._sketches = Sketches(_likely_labels(part), list(self._marks))
+        self._likely_labels = _likely_labels(part)
+        self._sketches = Sketches(self._likely_labels, list(self._marks))
+        self.row_marks = RowMarks(part.rows)
         for piece in part.pieces:
             for frame in self._values.frames_of(piece):
                 self._count(frame)
@@ -102,6 +111,30 @@ class SheetSums:
                 return found
         return None
 
+    def nearly(self, sheet: str, addends: Sequence[str]) -> Sum | None:
+        """Whether it adds them up in nearly all rows, as consolidated accounts do but for their eliminations."""
+        own, theirs = self._totals[sheet], _together([self._totals[name] for name in addends])
+        near = [name for name, total in own.figures.items() if _is_near(total, theirs.figures[name])]
+        for label in self._likely_labels[:_MOST_TRIES] if near else ():
+            figures = [name for name in near if name != label]
+            by_label = self._by_label([sheet], addends, [label], figures) if figures else pl.DataFrame()
+            columns = [_cells_of(by_label, name) for name in figures]
+            agreeing = [(cells, cells.filter(_agrees(len(addends)))) for cells in columns]
+            proofs = [same for cells, same in agreeing if same.height >= _NEARLY_ALL * cells.height]
+            if sum(map(_digits, proofs)) >= _DIGITS_OF_A_PART and not all(map(_is_proportional, proofs)):
+                return Sum(sheet, addends, is_in_most_rows=True)
+        return None
+
+    def largest(self, sheets: Sequence[str]) -> str:
+        return max(sheets, key=self._size)
+
+    def large_enough(self, sheets: Sequence[str]) -> list[str]:
+        """Those that two others or more could add up to."""
+        return [sheets[at] for at in large_enough(list(map(self._size, sheets)), [0] * len(sheets))]
+
+    def _size(self, sheet: str) -> float:
+        return sum(abs(total) for name, total in self._totals[sheet].figures.items() if name not in self._likely_labels)
+
     def twins(self) -> list[list[str]]:
         """The groups of sheets that have the same rows."""
         groups: dict[tuple[int, int], list[str]] = {}
@@ -133,6 +166,7 @@ class SheetSums:
         totals.rows += frame.height
         hashes, figures = frame.select(self._columns).hash_rows(), self._numbers(frame, self._marks)
         totals.hashes += int((hashes % _HASH_RANGE).sum())
+        self.row_marks.add(frame[SHEET][0], hashes)
         self._sketches.add(frame[SHEET][0], frame, hashes, figures)
         for numbers in figures:
             totals.figures[numbers.name] += float(numbers.sum())
@@ -154,7 +188,7 @@ class SheetSums:
         ]
 
     def _prove(self, sheets: Sequence[str], addends: Sequence[str]) -> Sum | None:
-        """At least half of its columns of figures must be sums. Rates and averages are not."""
+        """Rates and averages are no sums. Where they are most of its columns, the others need more digits."""
         own, theirs = (_together([self._totals[name] for name in side]) for side in (sheets, addends))
         found = Sum(sheets[0], addends, partners=sheets[1:])
         if (own.rows, own.hashes) == (theirs.rows, theirs.hashes):
@@ -164,17 +198,17 @@ class SheetSums:
             return None
         labels = self._labels(sheets, addends, summed)
         figures = [name for name in self._marks if name in summed or (name not in labels and own.figures[name])]
-        if 2 * len(summed) < len(figures):
-            return None
         by_label = self._by_label(sheets, addends, labels, summed)
         columns = [cells for name in summed if _adds_up(cells := _cells_of(by_label, name), len(addends))]
-        if 2 * len(columns) < len(figures):
+        digits, is_in_few_columns = sum(map(_digits, columns)), 2 * len(columns) < len(figures)
+        if is_in_few_columns and (digits < _DIGITS_OF_A_PART or by_label.height == 1):
             return None
         return replace(
             found,
             labels=by_label.height,
             proofs=sum(int((cells[_ADDENDS] > 1).sum()) for cells in columns),
-            digits=sum(map(_digits, columns)),
+            digits=digits,
+            is_in_few_columns=is_in_few_columns,
             is_proportional=all(map(_is_proportional, columns)),
             has_a_difference=any(((cells[_NEGATIVE] > 0) & (cells[_OWN] > 0)).any() for cells in columns),
         )
@@ -323,11 +357,19 @@ def _cells_of(by_label: pl.DataFrame, name: str) -> pl.DataFrame:
     return by_label.select(**{role: f"{name} {role}" for role in (_OWN, _THEIRS, _FIRST, _ADDENDS, _NEGATIVE)})
 
 
+def _is_near(total: float, theirs: float) -> bool:
+    return abs(total - theirs) < _NEAR_TOTAL * abs(theirs)
+
+
 def _adds_up(cells: pl.DataFrame, addends: int) -> bool:
+    return bool(cells.select(_agrees(addends).all()).item())
+
+
+def _agrees(addends: int) -> pl.Expr:
     own, halves = pl.col(_OWN), (addends + 1) / 2
     rounded = (own.abs() * _ROUNDED_SHARE).clip(upper_bound=halves) * (own % 1 == 0)
     slack = pl.max_horizontal(rounded, halves * _CENT) + own.abs() * 1e-12
-    return bool(cells.select(((own - pl.col(_THEIRS)).abs() <= slack).all()).item())
+    return (own - pl.col(_THEIRS)).abs() <= slack
 
 
 def _digits(cells: pl.DataFrame) -> float:

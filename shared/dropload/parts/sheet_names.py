@@ -19,6 +19,9 @@ _is_measure_word = re.compile(
     r"|opening|closing|net|gross|tax|vat|revenue|costs?|profit|margin|ist|soll|abweichung|differenz|netto|brutto"
     r"|steuer|umsatz|kosten|gewinn|réel|réalisé|écart|real|presupuesto|desviación|consuntivo|scostamento|verschil"
 ).fullmatch
+_is_total_word = re.compile(r"overall|combined|[ck]onsolid\w*|gesamt\w*").fullmatch
+# Assets equal liabilities and equity, and are no total of them.
+_is_side_of_a_balance = re.compile(r"assets|a[ck]tiva|actifs?|activos?|attivo").fullmatch
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|psv|txt|dat|json|jsonl|ndjson|parquet|xls[xmb]?|ods|html?|gz|bz2|xz))+$", re.I)
 _COPY_MARKS = re.compile(
     r"\(\d\)|(?<![^\W_])(copy( of)?|kopie( von)?|copie( de)?|c[oó]pia( de)?|backup)(?![^\W_])", re.I
@@ -30,6 +33,15 @@ def is_named_as_a_sum(sheet: str, addends: Iterable[str]) -> bool:
     """`Q1` is among months, but `Q3` is not among quarters."""
     theirs = {word for addend in addends for word in _words(addend)}
     return any(_is_sum_word(word) or is_total_label(word) for word in _words(sheet) if word not in theirs)
+
+
+def says_total(sheet: str) -> bool:
+    """In so many words. `Acme Group` may be one customer among many."""
+    return any(_is_total_word(word) or is_total_label(word) for word in _words(sheet))
+
+
+def names_assets(sheet: str) -> bool:
+    return any(map(_is_side_of_a_balance, _words(sheet)))
 
 
 def is_named_like(sheet: str, others: Iterable[str]) -> bool:

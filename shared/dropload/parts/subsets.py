@@ -14,7 +14,7 @@ from operator import mul
 
 Places = tuple[int, ...]
 
-_MOST_TRIED_IN_FULL = 24  # lists, of which every subset is tried
+MOST_TRIED_IN_FULL = 24  # lists, of which every subset is tried
 _MOST_HALVES = 5_000  # subsets on each side of the middle
 _MOST_HITS = 2_000  # subsets with one total; more only match by chance
 _MOST_GRAND_TOTALS = 3  # that stand before a group of subtotals
@@ -49,7 +49,7 @@ def large_enough(totals: Sequence[float], slacks: Sequence[float]) -> list[int]:
 def may_have_a_sum(totals: Sequence[float], slacks: Sequence[float]) -> bool:
     """False only where no total is the sum of any others."""
     suspects = large_enough(totals, slacks)
-    if not suspects or len(totals) > _MOST_TRIED_IN_FULL:
+    if not suspects or len(totals) > MOST_TRIED_IN_FULL:
         return bool(suspects)
     halves = Halves(totals, slacks, Effort(inf))
     return any(any(halves.addends_of(at)) for at in suspects)
@@ -73,7 +73,7 @@ class Halves:
     def __init__(self, totals: Sequence[float], slacks: Sequence[float], effort: Effort) -> None:
         self._totals, self._slacks, self._effort = totals, slacks, effort
         places = [at for at, total in enumerate(totals) if total]
-        if len(places) <= _MOST_TRIED_IN_FULL:
+        if len(places) <= MOST_TRIED_IN_FULL:
             first, second = (_small_subsets(places[start::2]) for start in (0, 1))
         else:
             first = second = _small_subsets(places)

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dropload.errors import Held, quoted
 from dropload.feeds import Settings
 from dropload.formats.picking import wanted_sheets
+from dropload.parts.excerpts import excerpts
+from dropload.parts.likely_totals import likely_totals
 from dropload.parts.part import Part
 from dropload.parts.sheet_arithmetic import SheetSums, Sum
-from dropload.parts.sheet_names import is_named_as_a_sum, is_named_like, name_other_measures, names_a_month
+from dropload.parts.sheet_names import (
+    is_named_as_a_sum,
+    is_named_like,
+    name_other_measures,
+    names_a_month,
+    names_assets,
+)
 from dropload.parts.twin_sheets import likely_copies, sure_copies
 from dropload.questions import GIVE_UP, Answer, toss_up
+
+BLOCK = "block"  # of rows on one sheet, which the setting `sheet` cannot pick
 
 _FEWEST_SHEETS = 3
 _PROOFS_WITH_A_NAME = 2
@@ -35,7 +44,7 @@ def without_sums(parts: Sequence[Part], settings: Settings, noun: str = "sheet")
 
 def without_sum_sheets(part: Part, settings: Settings, noun: str) -> tuple[Part, list[str]]:
     """The part, and a remark on each such sheet. Raises `Held` for one that may also be a sheet in its own right."""
-    if not _may_repeat_any(part):
+    if len({piece.sheet for piece in part.pieces if piece.rows}) < 2:
         return part, []
     sums = SheetSums(part, settings)
     left_out: dict[str, Sum] = {}
@@ -58,24 +67,31 @@ def without_sum_sheets(part: Part, settings: Settings, noun: str) -> tuple[Part,
     if settings.sum_sheets == "skip" or _one_vouches_for_all(subtotals, left_out):
         left_out = {found.sheet: found for found in subtotals if left_out.keys().isdisjoint(found.addends)} | left_out
     doubtful = [found for found in (*doubtful, *subtotals) if left_out.keys().isdisjoint([found.sheet, *found.addends])]
+    going, unproved = _without_exact_sums(part, sums, left_out, skips_doubtful=settings.sum_sheets == "skip")
+    left_out |= {found.sheet: found for found in going}
+    doubtful = [found for found in (*doubtful, *unproved) if found.sheet not in left_out]
     if doubtful and not settings.sum_sheets:
         raise _total_or_not(doubtful, noun)
     notable = [*doubtful, *(found for found in every if _is_worth_a_remark(found, sheets))]
     remarks = [f"left out: {noun} {quoted(sheet)}, whose {_what(found)}" for sheet, found in left_out.items()]
+    picking = "" if noun == BLOCK else " (sheet picks among them)"
     remarks += [
-        f"{noun} {quoted(found.sheet)} loads, although its {_what(found)} (sheet picks among them)"
-        for found in _first_of_each(notable)
+        f"{noun} {quoted(found.sheet)} loads, although its {_what(found)}{picking}" for found in _first_of_each(notable)
     ]
     return replace(part, pieces=[piece for piece in part.pieces if piece.sheet not in left_out]), remarks
 
 
-def _may_repeat_any(part: Part) -> bool:
-    """Of two sheets, one can only be the other's twin."""
-    rows = Counter[str | None]()
-    for piece in part.pieces:
-        rows[piece.sheet] += piece.rows
-    counts = list(filter(None, rows.values()))
-    return len(counts) >= _FEWEST_SHEETS or len(set(counts)) < len(counts)
+def _without_exact_sums(
+    part: Part, sums: SheetSums, left_out: Mapping[str, Sum], skips_doubtful: bool
+) -> tuple[list[Sum], list[Sum]]:
+    """Among the sheets that the sums leave: those to leave out too, and those in doubt."""
+    staying = [sheet for sheet in sums.sheets if sheet not in left_out]
+    going, doubtful = excerpts(part, sums.row_marks, staying, skips_doubtful)
+    needed = {whole for found in (*going, *doubtful) for whole in (found.sheet, *found.addends)}
+    totals = [found for found in likely_totals(sums, staying) if found.sheet not in needed]
+    if skips_doubtful:
+        return [*going, *totals], doubtful
+    return going, [*doubtful, *totals]
 
 
 def _subtotals(sums: SheetSums) -> list[Sum]:
@@ -97,9 +113,10 @@ def _total_or_not(doubtful: Sequence[Sum], noun: str) -> Held:
     evidence = [f"{noun} {quoted(found.sheet)}, whose {_what(found)}" for found in _first_of_each(doubtful)]
     is_twin = len(doubtful[0].addends) == 1
     does, only = ("repeats another", "a copy") if is_twin else ("adds up others", "their total")
+    picking = "" if noun == BLOCK else ", or set sheet to those to load"
     return Held(
         f"The file has a {evidence[0]}. If it is only {only}, loading it would count them twice. "
-        'Set sum_sheets = "skip" to leave it out or "load" to load it, or set sheet to those to load.',
+        f'Set sum_sheets = "skip" to leave it out or "load" to load it{picking}.',
         "sum_sheets",
         toss_up(
             f"A {noun} {does}. Is it only {only}?",
@@ -121,6 +138,8 @@ def _first_of_each(sums: Sequence[Sum]) -> list[Sum]:
 def _may_be_chance(found: Sum, sheets: Sequence[str]) -> bool:
     if _is_named_as_a_sum(found):
         return False
+    if names_assets(found.sheet) and not any(map(names_assets, found.addends)):
+        return True
     if found.repeats_rows:
         return _is_one_of_too_many(found, sheets)
     is_a_plain_multiple = found.is_proportional and found.labels > 1
@@ -158,7 +177,7 @@ def _is_only_a_sum(found: Sum, sheets: Sequence[str]) -> bool:
         return True
     if _is_named_as_a_sum(found):
         return found.proofs >= _PROOFS_WITH_A_NAME
-    if found.proofs < _PROOFS_ALONE or _may_be_a_measure(found, sheets):
+    if found.proofs < _PROOFS_ALONE or found.is_in_few_columns or _may_be_a_measure(found, sheets):
         return False
     if found.digits < _digits_needed(sheets) and not found.is_of_all:
         return False
@@ -185,6 +204,12 @@ def _may_be_a_measure(found: Sum, sheets: Sequence[str]) -> bool:
 def _what(found: Sum) -> str:
     also = f", with those of {_listed(found.partners)}," if found.partners else ""
     listed = _listed(found.addends)
+    if not found.addends:
+        return "figures may be the sums of some of the others"
+    if found.is_within:
+        return f"rows are all in {listed}"
+    if found.is_in_most_rows:
+        return f"figures are nearly all the sums of {listed}"
     return f"rows{also} are those of {listed}" if found.repeats_rows else f"figures{also} are the sums of {listed}"
 
 
