@@ -74,6 +74,15 @@ CLAIMS = [
     ("x.ctl", "x.csv|14.01.2026|1005.50"),
     ("x.done", json.dumps({"row_count": 3, "total_amount": 1005.5})),
     ("x.manifest", json.dumps({"count": 1, "files": [{"name": "x.csv", "md5": md5(DATA)}]})),
+    ("x_control.txt", "Record Count: 4\n"),
+    ("x_control.txt", "Record Count: 3\nTotal Amount: 1005.50\n"),
+    ("x.meta.json", json.dumps({"file": "x.csv", "row_count": 4})),
+    ("x.csv.metadata.json", json.dumps({"rowCount": 4, "columns": [{"name": "id"}]})),
+    ("manifest.csv", "table,row_count\nx,4\n"),
+    ("manifest.csv", "table,row_count\nx,4\ny,0\n"),
+    ("control_20260114.csv", "file_name,record_count\nx.csv,4\n"),
+    ("x.ctl", "<control><file>x.csv</file><recordCount>4</recordCount></control>"),
+    ("x.ctl", '<?xml version="1.0" encoding="UTF-8"?>\n<c xmlns="urn:c">\n<file name="x.csv" rows="4"/>\n</c>'),
 ]
 
 
@@ -101,6 +110,10 @@ def test_paperwork_never_becomes_a_table(local, name):
         ("manifest.json", '[{"parcel": "P1", "count": 2}, {"parcel": "P2", "count": 1}]'),
         ("quality_control.csv", PARCELS),
         ("delivery_notes.txt", "Note\tText\nN1\tleft at door\nN2\tsigned for\n"),
+        ("quality_control.csv", "Day,Line,Count\n2026-01-14,3,40\n"),
+        ("quality_control.csv", "Table,Count\nOak,3\nElm,4\n"),
+        ("quality_control.json", '{"row_count": 1, "data": [{"parcel": "P1", "kg": 2}]}'),
+        ("parcel_metadata.txt", PARCELS),
         ("stores.ctl", PARCELS),
     ],
 )
@@ -129,6 +142,70 @@ def test_a_file_is_checked_against_its_companion(local, name, claim, data, statu
 def test_a_companion_that_comes_later_is_checked_too(local, name, claim, data, status):
     local.drop("acme/x.csv", data)
     assert local.drop(f"acme/{name}", claim).status == status
+
+
+@pytest.mark.parametrize(("name", "claim"), [claim for claim in CLAIMS if not claim[0].startswith("x.c")])
+def test_a_companion_that_comes_first_holds_its_file(local, name, claim):
+    local.load(local.put(f"acme/{name}", claim), feed="acme")
+    assert [outcome.status for outcome in local.load(local.put("acme/x.csv", CUT), feed="acme")] == ["held"]
+
+
+def test_a_control_file_of_data_that_is_called_control(local):
+    local.put("acme/quality_control.ctl", "rows=9")
+    assert local.drop("acme/quality_control.csv", DATA).status == "held"
+
+
+def test_each_days_control_file_is_about_that_days_version(site):
+    for day, (ids, count) in enumerate([([1, 2], 2), ([3, 4, 5], 3), ([6], 4)], 1):
+        site.drop(f"acme/control_2026010{day}.csv", f"file_name,record_count\nx.csv,{count}\n")
+        site.drop("acme/x.csv", orders(ids))
+    assert site.sql("SELECT status FROM dropload_loads WHERE path = 'acme/x.csv' ORDER BY id")[-1] == ("held",)
+    assert 6 not in site.values("acme", "id") and 5 in site.values("acme", "id")
+
+
+@pytest.mark.parametrize("listing", ["x.csv|3\ny.csv|{}\n", "table,rows\nx,3\ny,{}\n", "file,rows\ny.csv,{}\n"])
+@pytest.mark.parametrize(("count", "status"), [(2, "loaded"), (9, "held")])
+def test_a_control_file_beside_an_archive_may_list_its_members(local, listing, count, status):
+    local.put("acme/all.ctl", listing.format(count))
+    assert local.drop("acme/all.zip", packed({"x.csv": DATA, "y.csv": PARCELS})).status == status
+
+
+def test_a_member_that_the_control_file_beside_it_lists_may_not_be_missing(site):
+    site.put("acme/all.ctl", "x.csv|3\nz.csv|5\n")
+    outcome = site.drop("acme/all.zip", packed({"x.csv": DATA, "y.csv": PARCELS}))
+    assert "declares 5 rows in 'z.csv', but the archive has no such table" in outcome.message
+
+
+@pytest.mark.parametrize("text", ["<control><lot>3</lot></control>", '<!DOCTYPE c [<!ENTITY n "9">]><rows>&n;</rows>'])
+def test_a_control_file_without_figures_says_so(local, text):
+    local.put("acme/x.csv", DATA)
+    assert "nothing is checked" in local.drop("acme/x.ctl", text).message
+    assert "nothing is checked against 'y.ctl'" in local.drop("a/y.zip", packed({"y.csv": DATA, "y.ctl": text})).message
+
+
+def sales(day, count):
+    return "id,day,amount\n" + "".join(f"{day}{n:02},2026-01-{day:02},{n}.50\n" for n in range(count))
+
+
+@pytest.mark.parametrize("packing", ["zip", "tar", "zip in a zip"])
+@pytest.mark.parametrize(("day", "held"), [(15, []), (16, [("acme/all.zip",)])])
+def test_an_undated_archive_is_settled_by_its_mended_self_and_by_no_other_day(site, packing, day, held):
+    def archive(day, count):
+        return PACKINGS[packing]({"x.csv": sales(day, count), "stores.csv": PARCELS, "x.ctl": "rows=12"})
+
+    statuses = [site.drop("acme/all.zip", archive(*own)).status for own in [(14, 12), (15, 8), (day, 12)]]
+    assert (statuses, unsettled(site)) == (["loaded", "held", "loaded"], held)
+
+
+@pytest.mark.parametrize(("day", "held"), [(15, []), (16, [("acme/all.zip",)])])
+def test_an_undated_archive_with_an_unreadable_member_is_known_again_by_another(site, day, held):
+    def archive(day, fees=None):
+        fees = fees or json.dumps([{"fee": f"F{day}", "charged": f"2026-01-{day}", "cost": day}])
+        return packed({"x.csv": sales(day, 12), "stores.csv": PARCELS, "fees.json": fees})
+
+    days = [archive(13), archive(14), archive(15, '{"error": "timeout"}'), archive(day)]
+    statuses = [site.drop("acme/all.zip", one).status for one in days]
+    assert (statuses, unsettled(site)) == (["loaded", "loaded", "held", "loaded"], held)
 
 
 def test_a_held_file_is_mended_by_either_file_or_accepted(site):

@@ -55,6 +55,8 @@ def test_values_come_back_as_they_were(read, column, name):
         (pl.Series([1_800_000_000_123_456_789]).cast(pl.Datetime("ns")), ["2027-01-15 08:00:00.123456789"]),
         (pl.Series([NOON]).cast(pl.Datetime("ns")), [NOON]),
         (pl.Series([b"\x00\xff", b"\x12"]), ["00ff", "12"]),
+        (pl.Series([b'{"a": 1}', None]).ext.to(pl.Extension("arrow.json", pl.Binary)), ['{"a": 1}', None]),
+        (pl.Series([b"\x00\xff"]).ext.to(pl.Extension("arrow.opaque", pl.Binary)), ["00ff"]),
         (pl.Series([timedelta(hours=1, seconds=5)]), ["PT1H5S"]),
         (pl.Series(["1", "2"], dtype=pl.Categorical), ["1", "2"]),
         (pl.Series([[1, None], [], None]), ["[1,null]", "[]", None]),
@@ -68,6 +70,15 @@ def test_values_come_back_as_they_were(read, column, name):
 )
 def test_values_with_no_type_of_their_own_lose_nothing(read, column, expected):
     assert read(parquet({"x": column})).frame["x"].to_list() == expected
+
+
+def test_binary_that_is_marked_as_json_is_its_text(read):
+    """polars cannot write the mark, so a column of strings gets it in the place of its own."""
+    as_string, as_json = b"doc%\x00L\x1c", b"doc%\x26L\xcc"
+    data = parquet({"doc": ['{"é": 1}'], "raw": [b"{}"]}).replace(as_string, as_json)
+    data = data.replace(b"ARROW:schema", b"other:schema")
+    assert pl.read_parquet(data).schema["doc"] == pl.Binary
+    assert read(data).frame.rows() == [('{"é": 1}', "7b7d")]
 
 
 def test_a_zone_keeps_its_offset():

@@ -17,6 +17,7 @@ from dropload.names import default_feed, feed_with_keys, safe_table_name, stem_o
 from dropload.operations.companions import Companions, is_flag_of
 from dropload.operations.holds import would_be_held_again
 from dropload.operations.ignoring import why_ignored, why_no_data
+from dropload.operations.listings import Listings
 from dropload.operations.receipts import Receipts
 from dropload.parts.expectations import hash_on_the_way
 from dropload.storage import Container, File
@@ -38,7 +39,7 @@ class Admission:
 
     @property
     def companions(self) -> Companions:
-        return Companions(self.landing)
+        return Companions(self.landing, Listings(self.receipts.profiles))
 
     def admit(self, session: Session, path: str, wish: Wish) -> Job | Entry | NoDelivery:
         """An entry means that the ledger has this very version, and that nothing calls for it again."""

@@ -67,7 +67,13 @@ _BY_SETTING = {
         "Too few of the file's rows can be loaded.",
         (GIVE_UP, Answer("Load this feed's files however many rows are rejected", {"max_rejects": "100%"})),
     ),
-    **{setting: _unfit(setting) for setting in ("sheet", "table_number", "replace_by")},
+    "partition_by": toss_up(
+        "The file does not show which partition its rows are of.",
+        GIVE_UP,
+        Answer("The feed has no partitions: all its rows are of one kind", {"partition_by": []}),
+        _READ_AGAIN,
+    ),
+    **{setting: _unfit(setting) for setting in ("sheet", "table_number", "replace_by", "date_column")},
 }
 _BY_HAND = toss_up("The files need a setting that only you can write, as the message says.", _READ_AGAIN, GIVE_UP)
 

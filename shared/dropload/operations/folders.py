@@ -6,14 +6,15 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dropload.errors import UsageError
+from dropload.errors import DroploadError, UsageError
 from dropload.operations.final_outcomes import FinalOutcomes, final
 from dropload.operations.holds import release_holds
+from dropload.operations.ignoring import why_ignored
 from dropload.operations.intake import Intake
 from dropload.operations.originals import by_date
 from dropload.operations.places import AZURE, PROFILES, Places, Target
@@ -49,7 +50,9 @@ def load_all(places: Places, paths: Sequence[str], recursive: bool, force: bool)
             yield _load_kept(places, place)
             continue
         newly_held = []
-        for file in _listed(target, recursive):
+        files = _listed(target, recursive)
+        _announce(target, files)
+        for file in files:
             outcomes = _deliver(target, file.path, force)
             yield from outcomes
             newly_held += [file.path for one in outcomes if _is_newly_held(one) and one.path == file.path]
@@ -74,8 +77,11 @@ def watch(places: Places, paths: Sequence[str], recursive: bool, seconds: float)
                 done.pop(open_file.address, None)
         for path in paths:
             target = patiently(partial(places.target, path))
-            for file in patiently(partial(_listed, target, recursive)):
-                address = target.intake.landing.address(file.path)
+            files = patiently(partial(_listed, target, recursive))
+            address_of = target.intake.landing.address
+            _announce(target, [file for file in files if waiting.get(address_of(file.path)) != file.version])
+            for file in files:
+                address = address_of(file.path)
                 settled, with_these_settings = file.version, (file.version, target.intake.feeds)
                 if waiting.get(address) == file.version and done.get(address) not in (settled, with_these_settings):
                     results = _deliver(target, file.path, force=False)
@@ -96,6 +102,14 @@ def _listed(target: Target, recursive: bool) -> list[File]:
         by_feed[target.intake.feed or target.intake.feeds.feed_of(file.path)].append(file)
     in_order = [file for files in by_feed.values() for file in sorted(files, key=by_date)]
     return sorted(in_order, key=lambda file: may_have_claims(file.path))  # companions after the files they speak of
+
+
+def _announce(target: Target, files: Sequence[File]) -> None:
+    """A companion that cannot be read now is reported when its turn comes."""
+    for file in files:
+        if may_have_claims(file.path) and not why_ignored(file):
+            with suppress(DroploadError, OSError):
+                target.intake.late_companions.announce(file)
 
 
 def _deliver(target: Target, path: str, force: bool) -> list[Outcome]:

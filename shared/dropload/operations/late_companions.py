@@ -14,10 +14,11 @@ from dropload.operations.admission import Admission
 from dropload.operations.companions import is_flag_of
 from dropload.operations.complaints import Complaint, is_complaint
 from dropload.operations.destination import Destination
+from dropload.operations.ignoring import why_no_data
 from dropload.outcomes import Outcome
 from dropload.parts.discrepancies import BELIED, discrepancy
 from dropload.parts.expectations import Expected, hash_on_the_way, summing_on_the_way
-from dropload.parts.paperwork import may_have_claims
+from dropload.parts.paperwork import has_to_have_figures, may_have_claims
 from dropload.parts.part import Part
 from dropload.parts.row_counts import counted_by, counting_shown
 from dropload.parts.scan import scan
@@ -34,6 +35,7 @@ class LateCompanions:
     def pass_over(self, file: File, reason: str) -> Outcome:
         """The outcome of a file that is no delivery. If it was held as one, it no longer is."""
         address = self.admission.landing.address(file.path)
+        self.admission.companions.announce(file)  # first, so that a file which loads meanwhile is checked either way
         found = [self._complaint(one, entry) for one, entry in self._spoken_of(file) if _has_arrived(entry)]
         if standing := list(filter(None, found)):
             entry = complaints.record(self.to.database, address, standing)
@@ -42,7 +44,12 @@ class LateCompanions:
             )
         for load in complaints.withdraw(self.to.database, address, lambda load: _is_moot(load, file)):
             self.to.shelf.release(load.delivery)
-        return Outcome(file.path, None, None, "ignored", message=reason)
+        return Outcome(file.path, None, None, "ignored", message=f"{reason} {self._unchecked(file)}".strip())
+
+    def announce(self, file: File) -> None:
+        """Ahead of its turn, so that the files which have landed with it are checked before they load."""
+        if why_no_data(file, self.admission.landing, self.admission.settings_around(file.path)):
+            self.admission.companions.announce(file)
 
     def after_load(self, job: Job, entry: Entry) -> None:
         if job.expected and job.wish.has_made(entry) and entry.status not in ("held", "duplicate"):
@@ -68,6 +75,16 @@ class LateCompanions:
             current = self.admission.landing.stat(held.delivery.path)
             return current is not None and current.version == held.delivery.version
         return not is_complaint(held)
+
+    def _unchecked(self, file: File) -> str:
+        companions = self.admission.companions
+        if not has_to_have_figures(file.path):
+            return ""
+        if not companions.statement(file).has_figures:
+            return "No row count, sum or checksum can be read in it, so nothing is checked."
+        if not any(self.admission.landing.stat(path) for path, _ in companions.claims(file)):
+            return "No file that it speaks of is beside it, so nothing is checked yet."
+        return ""
 
     def _look_again(self, companion: File) -> None:
         with self.to.database.viewing() as session:

@@ -11,13 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from xml.etree import ElementTree
 
 from dropload.names import header_key
 from dropload.spelling.numbers import COMPACT_DATE, CURRENCY_CODE, SYMBOL
 
 _TABLES = [f".{extension}" for extension in "csv tsv psv txt dat json jsonl ndjson".split()]
-_OTHERS = [f".{extension}" for extension in "parquet xls xlsx xlsm xlsb ods xml zip tar tar.gz tgz".split()]
-DATA_ENDINGS = (*_TABLES, *(f"{ending}.gz" for ending in _TABLES), *_OTHERS)
+_OTHERS = [f".{extension}" for extension in "parquet xls xlsx xlsm xlsb ods xml".split()]
+ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz")
+DATA_ENDINGS = (*_TABLES, *(f"{ending}.gz" for ending in _TABLES), *_OTHERS, *ARCHIVE_ENDINGS)
 
 ALGORITHMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # by the number of hexadecimal digits
 _DIGEST = "|".join(f"[0-9a-f]{{{length}}}" for length in ALGORITHMS)
@@ -36,12 +38,14 @@ _COUNT_LABEL = re.compile(
     rf"(?:total|expected|num|number|no|nb|nr|nombre|anzahl|of|de|data|detail)*{_ROWS}(?:count|cnt|anzahl|total)?"
     "|count|cnt|anzahl"
 )
+_IN_DATA_TOO = re.compile("count|cnt|anzahl|row|record|rec|lines?|satz")
 _SUM_LABEL = re.compile(
     r"(?:control|hash|batch|amount|amt)(?:total|sum)|(?:total|sum|sumof)(?:amount|amt)|sum|(?:kontroll)?summe|somme"
 )
 _MAY_BE_A_SUM_LABEL = re.compile("total|amount|amt|totalvalue|betrag|montant|importe")  # `total` may count rows
 _DIGEST_LABEL = re.compile(r"(?:file)?(?:md5|sha\d+|checksum|prüfsumme)(?:sum|hash|checksum)?|hash|digest")
 _NAME_LABEL = re.compile(r"(?:data|source)?(?:file|datei|fichier|archivo)(?:name|path)?|name|path|url|key")
+_TABLE_LABEL = re.compile("(?:table|tabelle|entity|dataset)(?:name)?")
 _PAIR = re.compile(r"(?P<label>[^\W\d][\w .-]{0,40})(?P<mark>[=:,|;\t])\s*(?P<value>.*)")
 _NEXT_PAIR = re.compile(r"[;|,&\t]\s*(?=[^\W\d][\w ]{0,40}=)| (?=[^\W\d]\w{0,40}=)")
 _COUNT = re.compile(r"[0-9]{1,15}|[0-9]{1,3}(?:[,.' ][0-9]{3}){1,4}")
@@ -62,6 +66,9 @@ class Claim:
     digests: tuple[str, ...] = ()
     counts: tuple[int, ...] = ()  # one of them is its number of rows
     sums: tuple[str, ...] = ()  # as they are written
+    table: str | None = None  # what it calls the file, if it gives no file's name
+    is_unmistakable: bool = False  # it has a label such as "Record count", which a row of data would not
+    member: str | None = None  # that it is about, if its file is an archive
 
     @property
     def has_figures(self) -> bool:
@@ -82,7 +89,7 @@ def claims_in(data: bytes, has_bare_digest: bool = False, has_bare_count: bool =
     listed = [claim for claim in map(_checksum_line, lines) if claim and (claim.name or has_bare_digest)]
     if listed and (has_bare_digest or len(listed) == len(lines)):
         return listed
-    records = _json_records(text) or _table_records(lines) or _pair_records(lines)
+    records = _json_records(text) or _xml_records(text) or _table_records(lines) or _pair_records(lines)
     labelled = [claim for claim in map(_claim_of, records) if claim.name or claim.has_figures]
     if any(claim.has_figures for claim in labelled):
         return labelled
@@ -113,11 +120,35 @@ def _json_records(text: str) -> list[Record]:
     return []
 
 
+def _xml_records(text: str) -> list[Record]:
+    """Each element's attributes, own text and leaves. A DTD could make a small file huge, so none is read."""
+
+    def label(tag: str) -> str:
+        return tag.rpartition("}")[2]
+
+    def record(element: ElementTree.Element) -> Record:
+        leaves = [element, *(child for child in element if _is_a_leaf(child))]
+        pairs = [*element.attrib.items(), *((leaf.tag, leaf.text or "") for leaf in leaves)]
+        return [(label(tag), value.strip()) for tag, value in pairs]
+
+    if not text.lstrip().startswith("<") or "<!DOCTYPE" in text:
+        return []
+    with suppress(ElementTree.ParseError, ValueError):
+        root = ElementTree.fromstring(text.strip())
+        return [record(element) for element in root.iter() if element is root or not _is_a_leaf(element)]
+    return []
+
+
+def _is_a_leaf(element: ElementTree.Element) -> bool:
+    return not len(element) and not element.attrib
+
+
 def _table_records(lines: Sequence[str]) -> list[Record]:
-    """A header over one row, or over rows that each name a file."""
+    """A header over one row, or over rows that each name a file or a table."""
     header, *rows = _cells(lines) or [[]]
     is_a_header = not any(is_data_name(cell) or _SUM.fullmatch(cell) or "=" in cell or ":" in cell for cell in header)
-    is_about_files = len(rows) == 1 or all(any(map(is_data_name, row)) for row in rows)
+    names_tables = any(_TABLE_LABEL.fullmatch(header_key(cell)) for cell in header)
+    is_about_files = len(rows) == 1 or names_tables or all(any(map(is_data_name, row)) for row in rows)
     return [list(zip(header, row, strict=False)) for row in rows] if is_a_header and is_about_files else []
 
 
@@ -143,11 +174,15 @@ def _claim_of(record: Record) -> Claim:
         return [value for own, value in record if label.fullmatch(header_key(own))]
 
     digests = [value.lower().rpartition(":")[2] for value in values(_DIGEST_LABEL)]  # as in sha256:9f86…
+    labels = [header_key(label) for label, _ in record]
+    of_counts = [label for label in labels if _COUNT_LABEL.fullmatch(label) and not _IN_DATA_TOO.fullmatch(label)]
     return Claim(
-        next(filter(is_data_name, values(_NAME_LABEL)), None),
+        next(filter(is_data_name, values(_NAME_LABEL) + values(_TABLE_LABEL)), None),
         tuple(digest for digest in digests if re.fullmatch(_DIGEST, digest)),
         _counts(values(_COUNT_LABEL)),
         (*filter(_SUM.fullmatch, values(_SUM_LABEL)), *_sums_with_cents(values(_MAY_BE_A_SUM_LABEL))),
+        table=next(filter(None, values(_TABLE_LABEL)), None),
+        is_unmistakable=bool(of_counts) or "controltotal" in labels,
     )
 
 

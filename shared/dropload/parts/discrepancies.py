@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from dropload.columns.floats import Figure
 from dropload.errors import Held, counted, quoted
-from dropload.names import header_key
-from dropload.parts.claims import Claim, algorithm_of
+from dropload.names import header_key, snake_case, stem_of, without_extension
+from dropload.parts.claims import Claim, algorithm_of, is_data_name
 from dropload.parts.column_sums import Totals
 from dropload.parts.part import Part, Piece, groups_of
 from dropload.parts.row_counts import count_discrepancy
@@ -26,7 +27,16 @@ def declaration(source: str, claim: Claim) -> str:
         *([f"{' or '.join(f'{count:,}' for count in claim.counts)} rows"] if claim.counts else []),
         *(f"a sum of {figure}" for figure in claim.sums),
     ]
-    return f"{quoted(source, _LONGEST_PATH)} declares {', '.join(said)}"
+    whose = f" in {quoted(claim.member)}" if claim.member else ""
+    return f"{quoted(source, _LONGEST_PATH)} declares {', '.join(said)}{whose}"
+
+
+def is_called(path: str, listed: str) -> bool:
+    """A list gives a file's name, or its table's: `orders` for orders_2026-01-14.csv."""
+    name, listed = posixpath.basename(path), posixpath.basename(listed)
+    if is_data_name(listed) or name.casefold() == listed.casefold():
+        return name.casefold() == listed.casefold()
+    return snake_case(listed) in (snake_case(without_extension(name)), stem_of(name))
 
 
 def belied(sentence: str, evidence: Iterable[str]) -> Held:
@@ -49,6 +59,11 @@ def discrepancy(
         if (own := digest_by(algorithm_of(digest))) != digest:
             return f"the file has {own}"
     tables = parts() if claim.counts or claim.sums else ()
+    if claim.member and any(part.member for part in tables):
+        tables = [part for part in tables if part.member and is_called(part.member.name, claim.member)]
+        may_be_left_out = guide.settings.sheet is not None or guide.settings.ignoring(claim.member)
+        if not tables and any(claim.counts) and not may_be_left_out:
+            return "the archive has no such table"
     if not tables:
         return None
     if claim.counts and (difference := count_discrepancy(claim, tables, guide)):

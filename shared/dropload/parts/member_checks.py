@@ -11,7 +11,8 @@ from dropload.errors import Held, quoted
 from dropload.formats.content import Content
 from dropload.formats.unpacking import PackedFile, is_clutter
 from dropload.parts.claims import ALGORITHMS, DATA_ENDINGS, Claim, is_data_name
-from dropload.parts.discrepancies import belied, declaration, discrepancy
+from dropload.parts.discrepancies import belied, declaration, discrepancy, is_called
+from dropload.parts.paperwork import has_to_have_figures, subject_of
 from dropload.parts.part import Part
 from dropload.parts.row_counts import counting_shown
 from dropload.parts.statements import Statement, may_be_a_statement
@@ -74,8 +75,14 @@ class MemberChecks:
         return counting_shown((claim, self._seen[member].parts) for claim, member in members if member)
 
     def remarks(self) -> list[str]:
+        checked = {source for source, _, _ in self._claims()}
+        unchecked = [one.path for one in self._statements if one.path not in checked and has_to_have_figures(one.path)]
+        unread = [f"nothing is checked against {quoted(path)}: it has no figure for a file here" for path in unchecked]
+        return [*unread[:_MOST_LISTED], *self._on_absent_files()]
+
+    def _on_absent_files(self) -> list[str]:
         """A list may cover several archives, so a file that is not in this one does not hold it."""
-        listed = [(source, about) for source, about, _ in self._claims() if is_data_name(about)]
+        listed = [(source, about) for source, about, claim in self._claims() if claim.table or is_data_name(about)]
         absent = [about for source, about in listed if not (self._is_there(about) or self._member(about, source))]
         names = list(map(quoted, dict.fromkeys(absent)))
         more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
@@ -92,7 +99,7 @@ class MemberChecks:
     def _namesakes(self, path: str) -> list[str]:
         """Where the archive has only one file of data, a companion of any name is about that."""
         data = [own for own in self._paths if is_data_name(own) and own != path.casefold()]
-        stem = posixpath.splitext(path)[0].casefold()
+        stem = subject_of(path).casefold()
         names = data if len(data) == 1 else [f"{stem}{ending}" for ending in ("", *DATA_ENDINGS)]
         return [member for member in self._seen if member.casefold() in names]
 
@@ -103,8 +110,8 @@ class MemberChecks:
         """Packing adds and drops folders, so a file's name is enough where only one near the companion has it."""
         if about in self._seen:
             return about
-        name, folder = posixpath.basename(about).casefold(), posixpath.join(posixpath.dirname(source), "")
-        near = [path for path in self._seen if path.startswith(folder) and posixpath.basename(path).casefold() == name]
+        folder = posixpath.join(posixpath.dirname(source), "")
+        near = [path for path in self._seen if path.startswith(folder) and is_called(path, about)]
         is_another_file = len(near) != 1 or any(near[0] == path for path, _ in self._named_by(source))
         return None if is_another_file else near[0]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -25,6 +26,8 @@ def _ending_in(endings: Sequence[str]) -> str:
 
 _BEFORE, _AFTER = r"(.*[-_ .])?", r"([-_ .].*|\d.*)?"
 _PROSE = r"(\.(txt|text|rst|md|html?|1st))?"
+_CONTROL_WORD = "control|ctl|ctrl"
+_METADATA = r"meta(data)?(\.(json|txt|xml|ya?ml))?"
 _README = r"(read[-_ ]?me|liesmich|lisez[-_ ]?moi|leeme|leggimi)"
 
 # The first that fits counts. Each says whether the name is enough.
@@ -35,10 +38,12 @@ _NAMES: list[tuple[Sort, bool, str]] = [
     ("a control file", False, _ending_in(_CONTROLS)),
     ("a flag", False, rf"{_ending_in(_FLAGS)}|_?(done|ready|success|complete)(\.txt)?"),
     ("a checksum", False, rf"{_BEFORE}(checksums?|md5|sha\d+){_AFTER}"),
-    ("a manifest", False, rf"{_BEFORE}(manifest[eo]?|control|ctl|ctrl){_AFTER}"),
+    ("a manifest", False, rf"{_BEFORE}(manifest[eo]?|{_CONTROL_WORD}){_AFTER}|{_BEFORE}{_METADATA}"),
     ("a note", False, rf"{_BEFORE}(notes?|info|about|instructions|terms|licen[cs]es?|notice|changelog){_PROSE}"),
 ]
-_DESCRIPTION = re.compile(r"(.*\.)?manifest(\.json|\.txt)?", re.IGNORECASE)  # that may name no file
+_DESCRIPTION = re.compile(rf"(.*\.)?manifest(\.json|\.txt)?|.*\.{_METADATA}", re.IGNORECASE)  # may name no file
+_HAS_CONTROL_WORD = re.compile(rf"{_BEFORE}({_CONTROL_WORD}){_AFTER}", re.IGNORECASE)
+_LAST_WORD = re.compile(rf"(?<=[^/])[-_ .](manifest|meta|metadata|{_CONTROL_WORD})$", re.IGNORECASE)
 _FEWEST_COLUMNS_OF_WORDS = 3
 
 
@@ -64,16 +69,34 @@ def speaks_of_files(path: str, data: bytes) -> bool:
     claims = claims_of(path, data) if may_have_claims(path) else []
     names = [claim.name for claim in claims if claim.name and _file_name(claim.name) != _file_name(path)]
     lists_files = bool(names) and len(set(names)) == len(names)  # a column with each row's source repeats
+    tables = [claim.table for claim in claims if claim.table]
+    is_of_one_file = len(claims) == 1 and not _has_rows_beside(data)
+    lists_tables = len(set(tables)) == len(claims) > 0
+    has_control_figures = all(claim.is_unmistakable and claim.has_figures for claim in claims)
+    if has_control_figures and (is_of_one_file or lists_tables):
+        return True
     return lists_files or (len(claims) == 1 and has_a_companions_ending(path))
+
+
+def subject_of(path: str) -> str:
+    """`x` for x.ctl, x_control.txt and x.meta.json, and `x.csv` for x.csv.md5."""
+    stem = posixpath.splitext(path)[0]
+    return stem if has_a_companions_ending(path) else _LAST_WORD.sub("", stem)
 
 
 def claims_of(path: str, data: bytes) -> list[Claim]:
     sort = sort_by_name(path)
-    return claims_in(data, has_bare_digest=sort == "a checksum", has_bare_count=sort == "a control file")
+    is_a_control_file = sort == "a control file" or bool(_HAS_CONTROL_WORD.fullmatch(_file_name(path)))
+    return claims_in(data, has_bare_digest=sort == "a checksum", has_bare_count=is_a_control_file)
 
 
 def may_have_claims(path: str) -> bool:
     return sort_by_name(path) not in (None, "a README", "a signature", "a note")
+
+
+def has_to_have_figures(path: str) -> bool:
+    """Unlike a flag. So it is worth saying when none can be read."""
+    return may_have_claims(path) and sort_by_name(path) != "a flag"
 
 
 def _named(path: str) -> tuple[Sort | None, bool]:
@@ -84,6 +107,11 @@ def _named(path: str) -> tuple[Sort | None, bool]:
 
 def has_a_companions_ending(path: str) -> bool:
     return path.lower().endswith(COMPANION_ENDINGS)
+
+
+def _has_rows_beside(data: bytes) -> bool:
+    """JSON such as `{"row_count": 2, "data": [{...}]}` counts its own rows."""
+    return bool(re.search(rb'"(?!columns|fields|schema)[^"]{0,99}"\s*:\s*\[\s*\{', data))
 
 
 def _may_name_data(path: str) -> bool:

@@ -134,7 +134,10 @@ class WritingSink:
         if resends.takes_its_place(waiting, new, policy, job.settings):
             return True
         faulty = self._shelf.kept(waiting.delivery)
-        return faulty is not None and resends.has_its_lines(waiting, faulty, new, job.content)
+        if faulty is None:
+            return False
+        of_its_day = {load.digest for load in entry.loads if resends.has_new_days(load, self.memory(load.feed).policy)}
+        return resends.has_a_member(faulty, of_its_day) or resends.has_its_lines(waiting, faulty, new, job.content)
 
     def _forget_dropped(self, history: History) -> None:
         history.drop()
