@@ -86,6 +86,7 @@ class Facts:
     shares_lines: bool = False  # two of its rows may have one line number
     only_sheet: str | None = None  # for `_sheet` and `section`, should its table get them later
     only_section: str | None = None
+    has_sheet_dates: bool = False  # its rows have their sheets' dates in `_date`, and not its own
     is_aside: bool = False  # a small table beside its file's main one
 
     # Its place in the timeline, and what the settings said when it came

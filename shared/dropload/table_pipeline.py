@@ -114,7 +114,9 @@ class TablePipeline:
         with _holding(route, load, rows, survey):
             statements = sink.alter(plan)
             with closing(self._stream(rows, survey, gauge)) as typed:
-                batches = (with_own_columns(batch, plan, load) for batch in sink.copying(load, rows, typed))
+                batches = (
+                    with_own_columns(batch, plan, load, shape.sheet_dates) for batch in sink.copying(load, rows, typed)
+                )
                 if values is None:
                     sink.insert(plan, batches)
                 for batch in batches:
@@ -137,6 +139,7 @@ class TablePipeline:
             for_table=True,
             keeps_periods=_keeps_periods(memory, route.table, has_table),
             name_order=self._name_order(route),
+            feeds_keys={key for column in memory.columns.values() for key in column.keys},
         )
         if route.settings.mode == "snapshot" and not shape.rows and route.settings.max_rejects is None:
             raise Held(
@@ -224,6 +227,7 @@ def _labelled(load: Load, shape: Shape, plan: Plan) -> Load:
     columns = [*(output.name for output in plan.outputs), *([SHEET] if shape.part.has_sheets else [])]
     known = load.knowing(label=shape.label, tags=stated, columns=tuple(columns), is_aside=shape.part.is_aside)
     known = known.knowing(only_sheet=plan.sheet, only_section=shape.part.only_section)
+    known = known.knowing(has_sheet_dates=bool(shape.sheet_dates))
     return replace(known, dated=shape.label.dated, periods=shape.periods)
 
 

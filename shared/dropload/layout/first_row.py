@@ -10,7 +10,7 @@ from dropload.formats.rows import Row
 from dropload.layout.body import ENOUGH_ROWS, Body
 from dropload.layout.keywords import HEADER_WORDS_SHARE, header_words, is_note, is_prose
 from dropload.layout.rules import Rules
-from dropload.spelling.looks import BOOLEAN, NUMBER, TEXT
+from dropload.spelling.looks import BOOLEAN, DATE, NUMBER, TEXT
 
 _FULL = 0.75  # of the cells that a row has as a rule
 _MOST_TITLES = 4
@@ -86,6 +86,15 @@ def a_lone_row_of_numbers(first: FirstRow) -> bool:
     """
     numbers = sum(look in NUMBER + BOOLEAN for look in first.row.looks)
     return not first.below and numbers >= len(first.row.filled) * _SHARE_OF_NUMBERS
+
+
+@reads_as_labels.rule(False)
+def a_lone_row_with_a_date_and_a_number(first: FirstRow) -> bool:
+    """Periods may head columns, but not beside an amount.
+
+    D 2027-01-14,TX-11,Oak Cafe,5120
+    """
+    return not first.below and DATE in first.row.looks and NUMBER in first.row.looks
 
 
 @reads_as_labels.rule(False)

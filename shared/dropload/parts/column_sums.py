@@ -54,7 +54,7 @@ class ColumnSums:
     def totals(self, name: str) -> Totals | None:
         """None for a column with no figures. One with no cells adds up to zero."""
         self._add_waiting()
-        tally = self._tallies[name]
+        tally = self._tallies.get(name, Tally())  # a sheet may lack a column that its siblings have
         if tally.cells and not any(isinstance(form, NumberForm) for form in tally.forms):
             return None
         known = self._decimal_mark(tally)

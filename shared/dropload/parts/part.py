@@ -56,6 +56,10 @@ class Piece:
     def cells(self) -> int:
         return (self.rows + self.rejects.count) * len(self.headers)
 
+    def under(self, headers: Sequence[str | None], name: str) -> Piece:
+        """As a share of the table that has these headers and this name."""
+        return replace(self, headers=headers, recipe=replace(self.recipe, outline=Outline.of(name, headers)))
+
     def on_sheet(self, name: str) -> Piece:
         return replace(self, layout=replace(self.layout, sheet=name))
 

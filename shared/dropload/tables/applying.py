@@ -89,7 +89,7 @@ def _relabel(session: Session, history: History, settlement: Settlement, load: L
     values: dict[str, sa.ColumnElement[Any]] = {
         name: sa.literal(text, sa.Unicode()) if text else sa.null() for name, text in texts.items()
     }
-    if history.table.has(FILES_DATE):
+    if history.table.has(FILES_DATE) and not load.facts.has_sheet_dates:
         values[FILES_DATE] = sa.literal(load.dated, DAY) if load.dated else sa.null()
     if settlement.memory.owns_table and load.facts.columns:
         kept = settlement.memory.section_columns if load.facts.only_section else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from datetime import date
 
 import polars as pl
 
@@ -22,7 +23,11 @@ def types_of(plan: Plan) -> dict[str, ColumnType]:
     return {output.name: output.type for output in plan.outputs} | own
 
 
-def with_own_columns(batch: pl.DataFrame, plan: Plan, load: Load) -> pl.DataFrame:
+def with_own_columns(
+    batch: pl.DataFrame, plan: Plan, load: Load, sheet_dates: Mapping[str, date | None]
+) -> pl.DataFrame:
+    if sheet_dates and FILES_DATE in plan.own_columns:
+        batch = batch.with_columns(pl.col(SHEET).replace_strict(sheet_dates, return_dtype=pl.Date).alias(FILES_DATE))
     own = {LOAD_ID: load.id, FILES_DATE: load.dated, SHEET: plan.sheet}
     missing = [name for name in plan.own_columns if name not in batch.columns]
     return batch.hstack(

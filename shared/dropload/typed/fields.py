@@ -16,10 +16,12 @@ from dropload.errors import Held, quoted
 from dropload.feeds import ColumnSettings, Settings
 from dropload.layout.sections import SECTION
 from dropload.names import header_key, snake_case, unused
-from dropload.parts.part import PARENT_KEY
+from dropload.parts.part import PARENT_KEY, SHEET
 
 SECTION_KEY = "<section>"
 _NOT_SET = ColumnSettings(position=1)
+
+BySheet = Mapping[str, str | None]  # a value for each sheet; text has one sheet, whose name is empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Field:
     header: str | None = None
     source: str | None = None  # its column in the frames; without one it is `constant` on every row
     constant: str | None = None
+    by_sheet: BySheet | None = None  # what each sheet's title says; its source is then `_sheet`
     is_pinned: bool = False  # the settings give its name
     is_period: bool = False  # its header names a period, and it stays a column of its own
     says_period: bool = False  # it is taken from a header, as `year` and `month` are
@@ -43,6 +46,10 @@ class Field:
 
     @property
     def cells(self) -> pl.Expr:
+        if self.by_sheet and len(self.by_sheet) > 1:
+            return pl.col(SHEET).replace_strict(self.by_sheet, default=None, return_dtype=pl.String)
+        if self.by_sheet:
+            return pl.repeat(next(iter(self.by_sheet.values())), pl.len(), dtype=pl.String)
         return pl.col(self.source) if self.source else pl.repeat(self.constant, pl.len(), dtype=pl.String)
 
 
@@ -110,6 +117,24 @@ def constant_field(name: str, value: str | None, settings: Settings, kind: Kind 
     return Field(name, f"<{name}>", _subject(name, Tally.of(value), _NOT_SET, settings, kind), constant=value)
 
 
+def title_key(name: str) -> str:
+    return f"<title {name}>"
+
+
+def _stated_field(name: str, values: BySheet, settings: Settings) -> Field:
+    distinct = set(values.values())
+    return (
+        constant_field(name, distinct.pop(), settings) if len(distinct) == 1 else _sheets_field(name, values, settings)
+    )
+
+
+def _sheets_field(name: str, values: BySheet, settings: Settings) -> Field:
+    tally = Tally()
+    for value in values.values():
+        tally.absorb(Tally.of(value))
+    return Field(name, f"<{name}>", _subject(name, tally, _NOT_SET, settings), source=SHEET, by_sheet=values)
+
+
 def period_fields(
     taken: Sequence[str], tally: Tally, cells: Mapping[str, Sequence[str | None]], settings: Settings
 ) -> list[Field]:
@@ -125,11 +150,12 @@ def period_fields(
 
 def with_stated(
     fields: Sequence[Field],
-    by_settings: Mapping[str, str | None],
+    by_settings: Mapping[str, BySheet],
     by_folders: Mapping[str, str | None],
+    by_titles: Mapping[str, BySheet],
     settings: Settings,
 ) -> list[Field]:
-    """With the columns that the path and the titles give. A file's own column wins over a folder's."""
+    """With the columns that the path and the titles give. A file's own column wins over one that is not set."""
     taken = {field.name.casefold() for field in fields}
     if clash := next((name for name in by_settings if name.casefold() in taken), None):
         raise Held(
@@ -140,8 +166,13 @@ def with_stated(
     ignored = {pin.name for pin in settings.columns if pin.ignore and pin.name}
     taken |= {name.casefold() for name in (*by_settings, *ignored)}
     of_folders = [constant_field(name, value, settings) for name, value in by_folders.items() if name not in taken]
-    of_settings = [constant_field(name, value, settings) for name, value in by_settings.items()]
-    return [*fields, *(replace(field, is_optional=True) for field in of_folders), *of_settings]
+    of_titles = [
+        replace(_sheets_field(name, values, settings), key=title_key(name))
+        for name, values in by_titles.items()
+        if name not in taken and name not in by_folders
+    ]
+    of_settings = [_stated_field(name, values, settings) for name, values in by_settings.items()]
+    return [*fields, *(replace(field, is_optional=True) for field in (*of_folders, *of_titles)), *of_settings]
 
 
 def _columns(headers: Sequence[str | None], sources: Sequence[str], settings: Settings) -> list[_Column]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import reduce
 
 import polars as pl
@@ -17,7 +18,7 @@ from dropload.parts.part import Part
 from dropload.recipe import Recipe
 from dropload.spelling.periods import mentions_in
 from dropload.typed.fields import Field, fields_of, with_stated
-from dropload.typed.stated import folder_values, set_values, titles_of
+from dropload.typed.stated import covering, folder_values, set_values, sheet_dates, title_values, titles_of
 from dropload.typed.unpivoting import Frames, Unpivoted, periods_in, unpivot
 from dropload.typed.years import Context
 
@@ -31,6 +32,7 @@ class Shape:
     clues: Clues
     has_trailer: bool  # its file has
     label: Label
+    sheet_dates: Mapping[str, date | None]  # where its sheets' titles state different ones
     unpivoted: Unpivoted | None = None
 
     @property
@@ -85,11 +87,13 @@ def reshape(
     for_table: bool = False,
     keeps_periods: bool = False,
     name_order: str | None = None,
+    feeds_keys: Collection[str] = (),
 ) -> Shape:
     """`parts` are all those of the file at `path`. `recipes` are its feed's, this table's own first.
 
-    Only a shape `for_table` gets the columns of `key=value` folders, and is unpivoted unless it `keeps_periods`.
-    The setting `unpivot` overrules both. `name_order` is that of the date in the file's name, if more is known of it.
+    Only a shape `for_table` gets the columns of `key=value` folders and of its sheets' titles, and is unpivoted unless
+    it `keeps_periods`. The setting `unpivot` overrules both. `name_order` is that of the date in the file's name, if
+    more is known of it. `feeds_keys` are those of the feed's columns.
     """
     for piece in part.pieces:
         if piece.incomplete and settings.check_complete:
@@ -105,24 +109,27 @@ def reshape(
         raise Held("The file has no column to load.")
     clues = _clues(part, fields, path, parts, recipes)
     order, member = _date_order(settings, clues), part.member.name if part.member else part.packed_as
-    paths, titles = [path, member] if member else [path], [titles_of(piece, beside) for piece in part.pieces]
-    labels = [label_of(path, member, own, name_order or order) for own in titles]
+    paths, titles = [path, member] if member else [path], {piece: titles_of(piece, beside) for piece in part.pieces}
+    labels = {piece: label_of(path, member, own, name_order or order) for piece, own in titles.items()}
     stated = set_values(settings, paths, titles)
     unpivoted = None
     if settings.unpivot or (settings.unpivot is None and for_table and not keeps_periods):
-        year = _year_in(stated.get("year"))
+        years = {sheet: _year_in(text) for sheet, text in stated.get("year", {}).items()}
         contexts = [
-            Context(label, own, paths, piece.sheet or "", year)
-            for piece, label, own in zip(part.pieces, labels, titles, strict=True)
+            Context(labels[piece], own, paths, piece.sheet or "", years.get(piece.sheet or ""))
+            for piece, own in titles.items()
         ]
         wide = fields_of(first.headers, first.sources, part.tallies, settings, splits=False)
         if periods := periods_in(wide, settings, contexts[0], order):
             unpivoted = unpivot(part, wide, periods, settings, clues, contexts)
             fields = list(unpivoted.fields)
-            if year:  # it has gone into the periods
+            if any(years.values()):  # it has gone into the periods
                 del stated["year"]
-    fields = with_stated(fields, stated, folder_values(paths) if for_table else {}, settings)
-    return Shape(part, path, settings, fields, clues, has_trailer, shared_label(labels), unpivoted)
+    by_folders, by_titles = (folder_values(paths), title_values(titles, feeds_keys)) if for_table else ({}, {})
+    fields = with_stated(fields, stated, by_folders, by_titles, settings)
+    label = shared_label(list(labels.values()))
+    dates = sheet_dates(labels, label.dated)
+    return Shape(part, path, settings, fields, clues, has_trailer, covering(label, dates), dates, unpivoted)
 
 
 def _year_in(text: str | None) -> int | None:
