@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from support.site import orders
+from support.workbooks import zipped
+
 
 def rows(*ids):
     return [{"id": n, "name": f"item {n}", "qty": n * 3} for n in ids]
@@ -78,6 +81,13 @@ def test_an_error_stops_only_itself(local, error, place, write):
     days = [write(rows(1, 2)), write(rows(3, 4))]
     statuses = deliver(local, *days[:place], error, *days[place:])
     assert (statuses.index("held"), statuses.count("loaded"), table(local)) == (place, 2, (COLUMNS, [1, 2, 3, 4]))
+
+
+def test_a_summary_that_counts_errors_does_not_hold_its_archive(local):
+    for day in (1, 2):
+        summary = json.dumps({"job": "nightly", "error_count": 3}, indent=1)
+        members = {"x.csv": orders([day]).encode(), "summary.json": summary.encode()}
+        assert local.drop(f"api/all_2026-03-0{day}.zip", zipped(members)).status == "loaded"
 
 
 def test_an_error_can_only_be_given_up_on(site):

@@ -170,6 +170,12 @@ def test_a_control_file_beside_an_archive_may_list_its_members(local, listing, c
     assert local.drop("acme/all.zip", packed({"x.csv": DATA, "y.csv": PARCELS})).status == status
 
 
+@pytest.mark.parametrize(("count", "status"), [(2, "ignored"), (9, "held")])
+def test_a_list_of_members_that_comes_later_is_checked_to_its_end(site, count, status):
+    site.drop("acme/all.zip", packed({"x.csv": DATA, "y.csv": PARCELS}))
+    assert site.drop("acme/all.ctl", f"x.csv|3\ny.csv|{count}\n").status == status
+
+
 def test_a_member_that_the_control_file_beside_it_lists_may_not_be_missing(site):
     site.put("acme/all.ctl", "x.csv|3\nz.csv|5\n")
     outcome = site.drop("acme/all.zip", packed({"x.csv": DATA, "y.csv": PARCELS}))

@@ -36,7 +36,7 @@ class LateCompanions:
         """The outcome of a file that is no delivery. If it was held as one, it no longer is."""
         address = self.admission.landing.address(file.path)
         self.admission.companions.announce(file)  # first, so that a file which loads meanwhile is checked either way
-        found = [self._complaint(one, entry) for one, entry in self._spoken_of(file) if _has_arrived(entry)]
+        found = [self._complaint(own, entry) for own, entry in self._spoken_of(file) if _has_arrived(entry)]
         if standing := list(filter(None, found)):
             entry = complaints.record(self.to.database, address, standing)
             return (
@@ -66,7 +66,7 @@ class LateCompanions:
         if companion is None:
             return [], []
         namesakes = [file for ending in endings for file in self.admission.companions.namesakes(path, ending)]
-        held = [entry.delivery for one, entry in self._spoken_of(companion) if _is_news_to(entry.main, one)]
+        held = [entry.delivery for own, entry in self._spoken_of(companion) if _is_news_to(entry.main, own)]
         return [file.path for file in namesakes if self._waits_for(file, companion)], held
 
     def can_be_retried(self, held: Load, accept: bool) -> bool:
@@ -99,33 +99,36 @@ class LateCompanions:
         is_new = latest is None or latest.delivery.version != file.version or latest.status == "failed"
         return is_new and is_flag_of(file.path, flag.path, self.admission.feeds.settings(feed))
 
-    def _spoken_of(self, companion: File) -> Iterator[tuple[Expected, Entry]]:
+    def _spoken_of(self, companion: File) -> Iterator[tuple[Sequence[Expected], Entry]]:
         """Of the files that the ledger has as they are now. The others are checked on their own way in."""
         landing = self.admission.landing
+        by_path: dict[str, list[Expected]] = {}  # an archive has one for each member
         for path, claim in self.admission.companions.claims(companion):
+            by_path.setdefault(path, []).append(Expected(companion, claim))
+        for path, expected in by_path.items():
             with self.to.database.viewing() as session:
                 entry = session.ledger.latest(landing.address(path))
             file = entry and landing.stat(path)
             if entry and file and file.version == entry.delivery.version:
-                yield Expected(companion, claim), entry
+                yield expected, entry
 
-    def _complaint(self, expected: Expected, entry: Entry) -> Complaint | None:
-        delivery, source = entry.delivery, expected.source
+    def _complaint(self, expected: Sequence[Expected], entry: Entry) -> Complaint | None:
+        delivery, source = entry.delivery, expected[0].source
         if not self.admission.feeds.settings(delivery.feed).check_complete:
             return None
         # Either the file has borne out this companion, and a new one announces its next version, or this one is stale.
         receipt = self.admission.receipts.of(delivery.path).get(source.path)
         if receipt and (receipt.sha256 == delivery.sha256 or receipt.version == source.version):
             return None
-        if difference := self._discrepancy(expected, entry):
-            return Complaint(expected, entry, difference)
-        self.admission.receipts.add(delivery, [expected])
+        if complaint := self._first_discrepancy(expected, entry):
+            return complaint
+        self.admission.receipts.add(delivery, expected)
         return None
 
-    def _discrepancy(self, expected: Expected, entry: Entry) -> str | None:
+    def _first_discrepancy(self, expected: Sequence[Expected], entry: Entry) -> Complaint | None:
         delivery = entry.delivery
         content = self.admission.admit_again(delivery.path, entry, Wish()).content
-        hash_on_the_way(content, [expected])
+        hash_on_the_way(content, expected)
 
         def digest_by(algorithm: str) -> str:
             return delivery.sha256 if algorithm == "sha256" and delivery.sha256 else content.digest(algorithm)
@@ -135,12 +138,14 @@ class LateCompanions:
 
         @cache
         def parts() -> Sequence[Part]:
-            return scan(content, summing_on_the_way(family.guide, [expected])).parts
+            return scan(content, summing_on_the_way(family.guide, expected)).parts
 
-        difference = discrepancy(expected.claim, digest_by, parts, family.guide)
-        if expected.claim.counts and not difference:
-            self._learn(counting_shown([(expected.claim, parts())]), entry.main)
-        return difference
+        for one in expected:
+            if difference := discrepancy(one.claim, digest_by, parts, family.guide):
+                return Complaint(one, entry, difference)
+        if counted := [(one.claim, parts()) for one in expected if one.claim.counts]:
+            self._learn(counting_shown(counted), entry.main)
+        return None
 
     def _learn(self, counting: Counting | None, load: Load) -> None:
         with self.to.database.transaction(load.table_name) as session:
@@ -153,9 +158,9 @@ def _is_belied(load: Load) -> bool:
     return load.status == "held" and load.facts.question is not None and load.facts.question.cause == BELIED
 
 
-def _is_news_to(load: Load, expected: Expected) -> bool:
+def _is_news_to(load: Load, expected: Sequence[Expected]) -> bool:
     question = load.facts.question
-    return _is_belied(load) and question is not None and str(expected) not in question.evidence
+    return _is_belied(load) and question is not None and not set(map(str, expected)) <= set(question.evidence)
 
 
 def _has_arrived(entry: Entry) -> bool:
