@@ -109,6 +109,14 @@ def test_members_with_no_likely_sum_are_not_read_for_one(monkeypatch):
     assert members_of(scanned(zipped(files))) == list(files)
 
 
+def test_two_members_of_unlike_length_are_read_again_only_for_a_name(monkeypatch):
+    monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
+    write = WRITERS["jsonl"]
+    assert members_of(scanned(zipped({"all.jsonl": write(LEEDS + YORK), "york.jsonl": write(YORK)}))) == ["all.jsonl"]
+    monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda *_: pytest.fail("the rows were read"))
+    assert len(scanned(zipped({"leeds.jsonl": write(LEEDS[:2]), "york.jsonl": write(YORK)})).parts) == 2
+
+
 def test_row_counts_that_add_up_are_no_reason_to_read_members_whose_totals_do_not(monkeypatch):
     monkeypatch.setattr(scan, "_MEMORY_FOR_ROWS", 0)
     monkeypatch.setattr("dropload.parts.sum_sheets.SheetSums", lambda *_: pytest.fail("the rows were read"))

@@ -266,6 +266,11 @@ class SheetSums:
 def may_have_sums(part: Part) -> bool:
     """Without reading a row: whether some sheet has as many rows as some others, or one of their totals."""
     pieces = [piece for piece in part.pieces if piece.rows]
+    counts = Counter[str | None]()
+    for piece in pieces:
+        counts[piece.sheet] += piece.rows
+    if len(counts) <= 2 and len(set(counts.values())) == len(counts):
+        return False  # of two, one could only be the other's twin
     totals = [piece.totals() for piece in pieces]
     are_alike = len({(tuple(piece.headers), len(own)) for piece, own in zip(pieces, totals, strict=True)}) == 1
     has_figures = any(map(_decimal_mark, part.tallies.values()))
