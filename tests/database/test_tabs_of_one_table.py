@@ -37,6 +37,16 @@ def test_tabs_of_different_things_stay_apart(site):
     assert site.tables() == ["bank", "bank_refused"]
 
 
+def test_a_header_with_another_word_is_no_slip(site):
+    debits, credits = ([[*NAMES[:3], f"{side} amount"], *rows] for side, rows in (("debit", JAN), ("credit", FEB)))
+    site.drop("bank/a.xlsx", xlsx(Jan=debits, Feb=credits))
+    site.drop("till/a.xlsx", xlsx(Sheet1=debits, Sheet2=credits))
+    assert (site.tables(), site.columns("bank")[3:5]) == (
+        ["bank", "till", "till_day"],
+        ["debit_amount", "credit_amount"],
+    )
+
+
 @pytest.mark.parametrize("names", ["Sheet1 Sheet2 Sheet3", "Bookings Bookings_2 More"])
 def test_a_table_runs_on_over_sheets_with_no_header(site, names):
     for number, (first, second) in enumerate([(JAN, FEB), (MAR, APR)]):

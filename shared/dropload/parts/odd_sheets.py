@@ -15,11 +15,12 @@ from dropload.columns.tally import Tally
 from dropload.errors import quoted
 from dropload.layout.known import recipe_for
 from dropload.names import header_key
+from dropload.parts.naming import is_generic_name
 from dropload.parts.part import Part, Piece
 from dropload.parts.sheet_names import is_named_as_a_sum, is_named_like
 from dropload.recipe import Recipe
 
-_ALIKE = 0.8  # the share of its letters that a misspelt header keeps
+_SHORTEST_MISSPELT = 5  # in a shorter header, another letter makes another word
 
 
 def with_odd_sheets_joined(parts: Sequence[Part], recipes: Sequence[Recipe]) -> tuple[list[Part], list[str]]:
@@ -57,7 +58,8 @@ def _are_siblings(one: Part, other: Part, recipes: Sequence[Recipe]) -> bool:
         return False
     has_all_the_others_headers = len(slips) == min(len(own), len(theirs))
     if is_named_like(_sheets(one)[0], _sheets(other)):
-        return has_all_the_others_headers or len(own) == len(theirs) == 1
+        has_one_other_word = len(own) == len(theirs) == 1
+        return has_all_the_others_headers or (has_one_other_word and not is_generic_name(_sheets(one)[0]))
     return has_all_the_others_headers and (len(one.names) > 1 or len(other.names) > 1)
 
 
@@ -83,16 +85,21 @@ def _beyond(part: Part, other: Part) -> dict[str, str]:
 
 
 def _slips(odd: Part, usual: Part) -> dict[str, str]:
-    """The usual header for each misspelt key. `Address 1` is no slip for `Address 2`."""
+    """The usual header for each misspelt key."""
     own, theirs = _beyond(odd, usual), _beyond(usual, odd)
     return {
         key: theirs[meant]
         for key, meant in zip(odd.outline.headers, usual.outline.headers, strict=False)
-        if key in own
-        and meant in theirs
-        and re.findall(r"\d+", key) == re.findall(r"\d+", meant)
-        and SequenceMatcher(None, key, meant).ratio() >= _ALIKE
+        if key in own and meant in theirs and _is_one_letter_off(key, meant)
     }
+
+
+def _is_one_letter_off(key: str, meant: str) -> bool:
+    """`Address 1` is no slip for `Address 2`, nor `Debit amount` for `Credit amount`."""
+    longest = max(len(key), len(meant))
+    shared = sum(run.size for run in SequenceMatcher(None, key, meant).get_matching_blocks())
+    has_same_numbers = re.findall(r"\d+", key) == re.findall(r"\d+", meant)
+    return longest >= _SHORTEST_MISSPELT and shared >= longest - 1 and has_same_numbers
 
 
 def _joined(first: Part, second: Part, usual: Part, odd: Part, recipes: Sequence[Recipe]) -> Part:
