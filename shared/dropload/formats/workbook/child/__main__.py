@@ -24,7 +24,7 @@ _CELLS_IN_A_REPLY = 100_000
 _TEXT_IN_A_REPLY = 8 << 20  # the parent has each reply three times over while it takes it in
 
 
-class Request(NamedTuple):
+class WorkbookRequest(NamedTuple):
     data: bytes
     wanted: list[str | int]
     unreadable: str
@@ -38,7 +38,7 @@ class Refusal(Exception):
 
 
 def main() -> None:
-    request = Request(*marshal.loads(sys.stdin.buffer.read()))
+    request = WorkbookRequest(*marshal.loads(sys.stdin.buffer.read()))
     _reply("started")
     with suppress(ImportError, ValueError, OSError):  # Windows and macOS have no such cap
         import resource
@@ -64,7 +64,7 @@ def _complaint(error: Exception, data: bytes) -> str:
     return f"This Office file is damaged, or is no workbook: {str(error)[:200]!r}."
 
 
-def _send_workbook(request: Request) -> None:
+def _send_workbook(request: WorkbookRequest) -> None:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(request.data))
     read_markup, cells_left = markup_reader(request.data, request.unreadable), request.most_cells
     with ThreadPoolExecutor(1) as thread:
