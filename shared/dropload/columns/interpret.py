@@ -228,7 +228,10 @@ def _decimal_mark(column: Subject, examples: Mapping[NumberForm, Example], clues
         return Choice(proved.pop(), "the column's own numbers")
     if not proved and not open_forms:
         return None
-    if not proved and (choice := clues.decimal_mark({form.mark for form in open_forms})):
+    choice = None if proved else clues.decimal_mark({form.mark for form in open_forms})
+    # Money has two decimals or none, so `$45.990` is more likely pesos.
+    is_money_with_points = any(form.mark == "." and form.unit not in (None, "%") for form in open_forms)
+    if choice and not (choice.is_assumed and is_money_with_points):
         return choice
     if proved and not open_forms and len(clues.feed.marks) == 1:
         return Choice(min(clues.feed.marks), "the feed's earlier files")  # the others are rejects

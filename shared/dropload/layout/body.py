@@ -96,6 +96,14 @@ class Body:
             for at in self.identifying
         )
 
+    def is_dated(self, row: Row) -> bool:
+        return any(row.look(at) == DATE for at in self.identifying)
+
+    def lacks_identity(self, row: Row) -> bool:
+        """It has no date where the rows have one, or else none of their ids and codes."""
+        has_dates = any(self.kinds[at] == DATE for at in self.identifying)
+        return not self.is_dated(row) if has_dates else bool(self.identifying) and not self.is_identified(row)
+
     def own_figures(self, row: Row) -> list[str]:
         """Those of the row's figures that are of their columns' kinds."""
         return [row.cells[at] for at in self.typed if _is_of_kind(row.look(at), self.kinds[at])]

@@ -64,6 +64,19 @@ def a_few_cells_after_a_gap(line: Line) -> bool:
     return line.is_sparse and line.after_gap
 
 
+@is_data.rule(False)
+def a_line_below_a_total(line: Line) -> bool:
+    """It is a row only if rows follow.
+
+    H day,item,amount
+    D 2027-01-02,Nut,145.10
+    D 2027-01-03,Pin,250.25
+    S ,Total,395.35
+    R ,Minimum payment,25.00
+    """
+    return line.may_be_a_statistic
+
+
 @is_data.rule(True)
 def figures_like_the_tables(line: Line) -> bool:
     """Most of them.

@@ -142,6 +142,19 @@ def a_row_with_no_values(last: LastLine) -> bool:
 
 
 @is_last_data.rule(False)
+def a_statistic_below_the_total(last: LastLine) -> bool:
+    """Nothing proves what it is, so it is a reject.
+
+    H customer,due,late
+    D Acme,100.00,250.25
+    D Globex,300.50,10.00
+    S Total,400.50,260.25
+    R Share of total,61%,39%
+    """
+    return last.line.may_be_a_statistic
+
+
+@is_last_data.rule(False)
 def a_note_that_is_no_value(last: LastLine) -> bool:
     """`Re: order` in a whole row may be one.
 
@@ -216,10 +229,18 @@ def a_full_line_with_nothing_in_common(last: LastLine) -> bool:
     return not line.is_sparse and not line.agree and (is_unlike or not last.adjoins)
 
 
-def check_footer(footer: Sequence[Line], tables: Sequence[Arrived], headers: int, titles: int) -> list[str]:
-    """What its trailers confirm. A count may include the headers, the titles and the footer, or the first of those."""
+def check_footer(
+    footer: Sequence[Line], tables: Sequence[Arrived], headers: int, titles: int, statistics: int
+) -> list[str]:
+    """What its trailers confirm. A count may include the headers, the titles and the footer, or the first of those.
+
+    `statistics` are rejects below a total, which it need not count.
+    """
     other_lines = [headers, *_first_and_others(titles), *_first_and_others(len(footer))]
-    confirmed = [check_trailer(line.row, line.is_trailer_record, tables, other_lines) for line in footer]
+    but_for_statistics = [sum(table.rows for table in tables) - statistics]
+    confirmed = [
+        check_trailer(line.row, line.is_trailer_record, tables, other_lines, but_for_statistics) for line in footer
+    ]
     return list(filter(None, confirmed))
 
 
@@ -250,7 +271,7 @@ def is_damaged(line: Line, adjoins: bool) -> bool:
     if has_a_fault or resembles_data(line):
         return True
     is_fragment = not line.fits or len(row.filled) == 1 or line.is_cut_short
-    return is_fragment and adjoins and not line.is_prose and not line.clash
+    return is_fragment and adjoins and not (line.is_prose or line.clash or line.is_key_and_value)
 
 
 def truncation(rejected: Line, last: Line) -> Held | None:

@@ -10,7 +10,7 @@ from dropload.formats.rows import Row
 from dropload.layout.body import ENOUGH_ROWS, Body
 from dropload.layout.keywords import HEADER_WORDS_SHARE, header_words, is_note, is_prose
 from dropload.layout.rules import Rules
-from dropload.spelling.looks import BOOLEAN, DATE, NUMBER, TEXT
+from dropload.spelling.looks import BOOLEAN, DATE, NO_VALUE, NUMBER, TEXT
 
 _FULL = 0.75  # of the cells that a row has as a rule
 _MOST_TITLES = 4
@@ -34,7 +34,8 @@ def first_full_row(wide: list[Row], rows: list[Row]) -> Start:
     below = [row for row in wide if row.line > start.line]
     if reads_as_labels(FirstRow(start, below)):
         return Start(start, True, Body.of(below), "it is the first full row, and none of its cells looks like a value")
-    above = rows[max(0, rows.index(start) - 1)]
+    rows_above = (row for row in reversed(rows[: rows.index(start)]) if row.filled != [whole.key])  # or it is a heading
+    above = next(rows_above, start)
     if above.filled[0] > whole.key and len(above.cells) == whole.width and whole.agreement(above).clash:
         return Start(above, True, whole, "it labels a column of numbers or dates")
     first = next((row for row in rows if row.line < start.line and _could_be_a_row(row, whole)), start)
@@ -107,6 +108,17 @@ def a_figure_or_a_code_like_those_below(first: FirstRow) -> bool:
     """
     agree, clash = first.body.agreement(first.row)
     return agree > 0 or (first.row.has_figures and bool(first.body.typed) and not clash)
+
+
+@reads_as_labels.rule(False)
+def no_value_in_each_column_of_figures(first: FirstRow) -> bool:
+    """No column is called `N/A`.
+
+    D Gift card,N/A,N/A
+    D Mug,12,4.50
+    D Cap,3,9.00
+    """
+    return bool(first.body.typed) and all(first.row.look(at) == NO_VALUE for at in first.body.typed)
 
 
 @reads_as_labels.rule(False)

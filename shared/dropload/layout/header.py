@@ -219,7 +219,14 @@ def words_with_no_key(below: Neighbour) -> bool:
     """
     row = below.row
     has_words = TEXT in row.looks or set(row.cells) <= {"", "-"}
-    return below.lacks_key and has_words and not row.has_figures and not below.body.agreement(row).agree
+    is_over_a_column = row.filled[-1] > below.body.key  # left of the key, it heads a section
+    return (
+        below.lacks_key
+        and is_over_a_column
+        and has_words
+        and not row.has_figures
+        and not below.body.agreement(row).agree
+    )
 
 
 def _may_be_header(row: Row, body: Body) -> bool:

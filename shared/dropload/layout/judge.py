@@ -58,10 +58,13 @@ class Judge:
 
 
 class Line:
-    """A row of the table's sheet. `after_gap`: an empty line, a total or a lone label stands before it."""
+    """A row of the table's sheet.
 
-    def __init__(self, row: Row, judge: Judge, after_gap: bool = False) -> None:
-        self.row, self.judge, self.after_gap = row, judge, after_gap
+    `after_gap`: an empty line, a total or a lone label stands before it. `after_total`: a total does, and no row since.
+    """
+
+    def __init__(self, row: Row, judge: Judge, after_gap: bool = False, after_total: bool = False) -> None:
+        self.row, self.judge, self.after_gap, self.after_total = row, judge, after_gap, after_total
         self.table, self.body = judge.table, judge.body
         self.agree, self.clash = self.body.agreement(row)
         self.fits = judge.fits(row)
@@ -102,9 +105,14 @@ class Line:
         return self.body.key in self.body.typed and self.row.look(self.body.key) == TEXT
 
     @property
+    def may_be_a_statistic(self) -> bool:
+        """Below a total, with figures but no date or id."""
+        return self.after_total and self.row.has_figures and not self.body.is_identified(self.row)
+
+    @property
     def is_key_and_value(self) -> bool:
         row = self.row
-        has_a_key = self.has_words_for_a_key and not any(map(str.isdigit, row.label))
+        has_a_key = (self.has_words_for_a_key or row.cell(1) == "=") and not any(map(str.isdigit, row.label))
         is_short = len(row.cells) < self.table.widths.start
         return has_a_key and is_short and sum(look in FIGURES for look in row.looks) <= 1
 

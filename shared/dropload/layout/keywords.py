@@ -8,9 +8,20 @@ from dropload.formats.rows import Row
 
 _TOTAL_WORD = (
     r"(?:grand |sub[- ]?|sous-|zwischen|end|gesamt)?"
-    r"(?:totals?|totale|totaal|totaux|sum|summe|summa|suma|somme|gesamt|insgesamt|razem|итого|всего|合计|合計|总计|小计)"
+    r"(?:totals?|totale|totaal|totaux|sum|summe|summa|suma|somme|gesamt|insgesamt|razem|итого|всего"
+    r"|ergebnis|totalt|yhteensä|toplam|celkem|összesen|σύνολο|合计|合計|总计|小计|小計|総計|總計|합계)"
 )
 TOTAL = rf"(?i)(?:^|[^a-z]){_TOTAL_WORD}(?:[^a-z]|$)"
+_END_OF_A_PERIOD = (
+    "opening|closing|beginning|starting|ending|previous|new|anterior|inicial|final|iniziale|finale|initial|précédent"
+    "|inngående|utgående|ingående|początkowe|końcowe"
+)
+_BALANCE_WORD = "balance|saldo|solde|kontostand"
+BALANCE = (
+    rf"(?i)(?:(?:{_END_OF_A_PERIOD}) (?:{_BALANCE_WORD})|(?:{_BALANCE_WORD})(?: contabile)? (?:{_END_OF_A_PERIOD})"
+    r"|(?:anfangs|end|schluss|eröffnungs|begin|eind)saldo|(?:alter|neuer) (?:saldo|kontostand)|s a l d o"
+    r"|(?:balance )?(?:brought|carried) (?:forward|down)|balance [bc]/[fd]|übertrag|sumas anteriores|suma y sigue)"
+)
 _REPORT_PHRASE = (
     r"[-*=<(\[ ]*(?:end of |eof$|end$|page [0-9]|seite [0-9]|copyright|©|confidential|disclaimer"
     r"|(?:report |file |data |last )?(?:generated|printed|exported|extracted|prepared|produced|created|updated|run)"
@@ -39,6 +50,11 @@ is_bare_total = re.compile(rf"(?i)[\W_]*{_TOTAL_WORD}(?: general| général| amo
 is_mean_label = re.compile(
     r"(?i)\b(?:average|avg|mean|durchschnitt|mittelwert|moyenne|m[eé]dia|promedio|gemiddelde?|średnia|среднее)\b|平均|^ø"
 ).search
+# `NEW BALANCE 0231` is a shop. A date or a currency may follow.
+is_balance_label = re.compile(
+    rf"(?i)\W*{BALANCE.removeprefix('(?i)')}(?: (?:as of|at|on|per|pr\.|am|au|al|em|in) .*)?\W*"
+).fullmatch
+names_a_balance = re.compile(rf"(?i){_BALANCE_WORD}|\bbal\b").search
 is_note = re.compile(NOTE).search
 is_report_phrase = re.compile(rf"(?i){_REPORT_PHRASE}|.*:$").match  # a note that could hardly be a value
 is_unit = re.compile(_UNIT).fullmatch

@@ -10,29 +10,42 @@ from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of
 from dropload.layout.judge import Judge, Line
 from dropload.layout.sums import Sums
-from dropload.layout.suspects import is_suspect
+from dropload.layout.suspects import has_telling_words, is_suspect
+from dropload.layout.totals import adds_up_the_rows_below
 
 _MANY_BLANKS = 100
+_ROWS_AT_AN_END = 1000
+_RESULTS_IN_A_ROW = 2
+_LONGEST_UNDER_A_TOTAL = 10_000  # rows
 
 
 class Sieve:
-    def __init__(self, judge: Judge, settings: Settings, sums: Sums | None) -> None:
+    def __init__(self, judge: Judge, settings: Settings, sums: Sums, may_ask: bool) -> None:
+        """`may_ask`: for the running sums, which a second pass keeps only if the first has needed them."""
         table, body = judge.table, judge.body
         takes_all = table.is_tagged and settings.totals == "load"
         self._judge, self._is_suspect = judge, pl.repeat(False, pl.len()) if takes_all else is_suspect(judge)
         # Where rows have no date or id, only arithmetic tells `All regions` from a region.
-        may_hide_sums = bool(body.numbers) and not body.identifying and not table.is_tagged
-        self._sums = sums if may_hide_sums and settings.totals == "check" else None
+        may_hide_sums = not body.identifying and not table.is_tagged
+        self._looks_for_totals = settings.totals == "check" and bool(body.numbers)
+        self._sums, self._may_hide_sums = sums, may_hide_sums and self._looks_for_totals and may_ask
         self._may_be_sums: set[int] = set()  # lines of this block, going by their size
         self.data_unless_sums: set[int] = set()  # those of them with no other sign
+        self.total_on_top: int | None = None  # its line
         self.is_thorough = False  # once such a sum has been found
 
-    def sift(self, block: Block) -> tuple[pl.DataFrame, list[Row]]:
+    def sift(self, block: Block, is_first: bool) -> tuple[pl.DataFrame, list[Row]]:
         whole = {row.line: row for row in block.others if self._is_whole(row)}
         frame = merged(block.frame, frame_of(list(whole.values()), self._judge.table.width)) if whole else block.frame
         suspect = frame.select(self._is_suspect).to_series()
-        if self._sums and frame.height:
+        if self._looks_for_totals and frame.height:
+            suspect |= self._has_telling_words(frame)
+        if self._looks_for_totals and is_first and self._starts_with_a_total(frame, suspect):
+            self.total_on_top, suspect = frame[LINE][0], suspect.scatter(0, True)
+        if self._may_hide_sums and frame.height:
             may_be_sums = self._sums.may_be_sums(frame, self.is_thorough)
+            if frame.height <= _ROWS_AT_AN_END:  # a profit and loss account has its results below its totals
+                may_be_sums |= suspect.shift(fill_value=False) | suspect.shift(_RESULTS_IN_A_ROW, fill_value=False)
             self._may_be_sums = set(frame[LINE].filter(may_be_sums))
             self.data_unless_sums = set(frame[LINE].filter(may_be_sums & ~suspect))
             suspect |= may_be_sums
@@ -43,7 +56,22 @@ class Sieve:
         return frame.filter(~suspect), list(merge(suspects, others, key=lambda row: row.line))
 
     def rules_out_sums(self, row: Row) -> bool:
-        return self._sums is not None and row.line not in self._may_be_sums
+        return self._may_hide_sums and row.line not in self._may_be_sums
+
+    def _starts_with_a_total(self, frame: pl.DataFrame, suspect: pl.Series) -> bool:
+        """A first row that has no date or id, or lacks a label that the others have, may be their sum."""
+        if not 0 < frame.height <= _LONGEST_UNDER_A_TOTAL or self._judge.table.is_tagged:
+            return False
+        [first], body = rows_of(frame.head(1)), self._judge.body
+        lacks_a_label = any(not first.cell(at) and not body.is_often_empty(at) for at in body.texts)
+        if body.is_identified(first) and not lacks_a_label:
+            return False
+        rest = frame.slice(1).filter(~suspect.slice(1))
+        return adds_up_the_rows_below(Line(first, self._judge), self._sums.of_all(rest))
+
+    def _has_telling_words(self, frame: pl.DataFrame) -> pl.Series:
+        ends = pl.concat([frame.head(_ROWS_AT_AN_END), frame.slice(_ROWS_AT_AN_END).tail(_ROWS_AT_AN_END)])
+        return frame[LINE].is_in(ends.filter(has_telling_words(self._judge))[LINE].implode())
 
     def _is_whole(self, row: Row) -> bool:
         """A padded row or the file's last, which is judged like any other."""

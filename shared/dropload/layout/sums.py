@@ -17,7 +17,7 @@ from dropload.layout.body import Body
 from dropload.spelling import NumberForm, form_of
 
 _MOST_COLUMNS = 16
-_MOST_MARKS = 50
+_MOST_MARKS, _MOST_TOTALS = 50, 8
 _WAITING_CELLS = 1_000_000  # most files have no total, so frames wait to be summed for as long as memory allows
 _WAITING_ROWS = 10_000
 _ROWS_SEARCHED = 2000  # for sums that nothing else gives away; in a longer block, only at its end
@@ -50,7 +50,8 @@ class Match:
 
     @property
     def is_mostly_sums(self) -> bool:
-        return self.sums > 0 and (self.sums == self.figures or self.sums >= max(2, self.figures / 2))
+        are_several = self.sums > 1 and self.sums >= self.figures / 2
+        return are_several or (self.sums == 1 and self.is_complete)
 
 
 def _digits_that_agree(figure: Figure, total: float) -> int:
@@ -60,12 +61,13 @@ def _digits_that_agree(figure: Figure, total: float) -> int:
 
 class Sums:
     def __init__(self, body: Body, settings: Settings, learnt_marks: Sequence[str], summing: Summing) -> None:
-        self._body, self._pinned_mark, self._summing = body, settings.decimal_mark, summing
+        self._body, self._settings, self._summing = body, settings, summing
         self._learnt_marks, self._null_values = learnt_marks, settings.null_values
         self._columns = [at for at in body.numbers if at != body.key][-_MOST_COLUMNS:] or body.numbers
         zeros = [0.0] * len(self._columns)
         self._start = Mark(0, zeros, zeros)
         self._marks: deque[Mark] = deque(maxlen=_MOST_MARKS)  # where a subtotal may start
+        self._totals: deque[list[float]] = deque(maxlen=_MOST_TOTALS)
         self._sums, self._rejected_sums = list(zeros), list(zeros)
         self._waiting: list[pl.DataFrame] = []
         self._waiting_rows: list[Sequence[str]] = []
@@ -122,6 +124,13 @@ class Sums:
             sums = [done + run[self._at - 1] for done, run in zip(sums, self._running, strict=True)]
         return Mark(self.rows, sums, list(self._rejected_sums))
 
+    def of_all(self, frame: pl.DataFrame) -> Sums:
+        """The sums of these rows alone."""
+        sums = Sums(self._body, self._settings, self._learnt_marks, "when asked")
+        sums.enter(frame)
+        sums.advance(frame.height)
+        return sums
+
     def may_be_sums(self, frame: pl.DataFrame, is_thorough: bool) -> pl.Series:
         """For each row, whether it is as large as the three before it, follows such a row, or is among the last."""
         is_short = frame.height <= _ROWS_SEARCHED
@@ -144,11 +153,27 @@ class Sums:
                 best = self._better(best, figures, since, now, row)
         return best
 
+    def figures_of(self, row: Row) -> list[Figure]:
+        return [figure for figure in map(self.figure, self._cells(row)) if figure and figure.value]
+
+    def note_total(self, row: Row) -> None:
+        self._totals.append([figure.value if figure else 0 for figure in map(self.figure, self._cells(row))])
+
+    def follows_from_totals(self, row: Row) -> bool:
+        """Whether its figures are the latest total's, or an earlier total's plus or less that."""
+        *earlier, latest = self._totals
+        ways = [
+            latest,
+            *([a + sign * b for a, b in zip(one, latest, strict=True)] for one in earlier for sign in (1, -1)),
+        ]
+        own = [(n, figure) for n, figure in enumerate(map(self.figure, self._cells(row))) if figure]
+        return any(all(figure.is_rounded(way[n]) for n, figure in own) for way in ways)
+
     def repeats_an_end(self, row: Row) -> bool:
         """Whether its figures are those that the first row or the latest has."""
-        own = {n: cell for n, cell in enumerate(self._cells(row)) if cell}
+        own = {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure}
         ends = filter(None, (self._last_cells(), *map(self._cells, self._body.rows[:1]))) if self.rows else ()
-        return bool(own) and any(all(end[n] == cell for n, cell in own.items()) for end in ends)
+        return bool(own) and any(all(self.figure(end[n]) == figure for n, figure in own.items()) for end in ends)
 
     def figure(self, cell: str) -> Figure | None:
         if self._coming:
@@ -228,4 +253,4 @@ class Sums:
         groups_by_points = any(form.mark == "." for form in forms) and any(not form.mark for form in forms)
         if not proofs and groups_by_points:  # 950 and 1.250
             proofs = [","]
-        return self._pinned_mark or ("," if proofs.count(",") > proofs.count(".") else ".")
+        return self._settings.decimal_mark or ("," if proofs.count(",") > proofs.count(".") else ".")

@@ -19,7 +19,7 @@ from dropload.spelling.looks import COMMON_FIGURE, DATE
 
 _TITLES_COMPARED = 20
 _LONGEST_OTHER_TYPE = 3
-_LABEL_COLUMNS = 3
+_LABEL_COLUMNS, _DATE_COLUMNS = 3, 2
 _DRAWN_LINE = "^[-=_~]{2}"
 _FILLED = pl.sum_horizontal(pl.col(r"^c\d+$").is_not_null())
 
@@ -37,6 +37,13 @@ def is_suspect(judge: Judge) -> pl.Expr:
         *_lacks_cells(judge),
     )
     return pl.any_horizontal(signs).fill_null(False)
+
+
+def has_telling_words(judge: Judge) -> pl.Expr:
+    """Those of a total or a balance, in any column. It is too slow for more than a block's ends."""
+    texts = [_cell(at) for at in judge.body.texts if at < judge.table.width]
+    words = f"(?:{keywords.TOTAL})|(?:{keywords.BALANCE})"
+    return pl.concat_str(texts, separator="|", ignore_nulls=True).str.contains(words) if texts else _FILLED < 0
 
 
 def _cell(at: int) -> pl.Expr:
@@ -88,7 +95,7 @@ def _lacks_cells(judge: Judge) -> Iterator[pl.Expr]:
     body, width = judge.body, judge.table.width
     yield max(1, body.least_fill) > _FILLED
     yield pl.all_horizontal(_cell(at).is_null() for at in {body.key, *body.texts[:_LABEL_COLUMNS]} if at < width)
-    for at in [at for at in body.identifying if body.kinds[at] == DATE and at < width][:1]:
+    for at in [at for at in body.identifying if body.kinds[at] == DATE and at < width][:_DATE_COLUMNS]:
         yield _cell(at).is_null()
     if body.key in body.identifying and "9" in body.shapes.get(body.key, ""):
         yield ~_cell(body.key).str.contains("[0-9]").fill_null(False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -14,10 +15,10 @@ from dropload.spelling.looks import BOOLEAN, DATE, TEXT
 
 Verdict = Literal["total", "false total", "early total"]
 
-_LABELS_READ = 3  # the first of its cells that are words
+_LABELS_READ = 8  # the first of its cells that are words
 _ROWS_BEYOND_CHANCE = 3  # one and two make three in any column of counts
 _DIGITS_BEYOND_CHANCE = 3  # with a word such as `Total`
-_POINTS_BEYOND_CHANCE = 5  # with none: each digit is one, as is a second column
+_POINTS_BEYOND_CHANCE = 5  # with none: each digit is one, as are a second column and empty cells
 _MANY_ROWS = 4  # whose sum, if it stands out from them, has a point for that, and another for twice as many
 _DIGITS_OF_MEANS = 6
 _DIGITS_OF_A_COUNT = 2  # small counts add up by chance, in however many columns
@@ -27,7 +28,6 @@ _DIGITS_OF_A_COUNT = 2  # small counts add up by chance, in however many columns
 class Claim:
     line: Line
     sums: Sums
-    follows_total: bool = False
 
     @cached_property
     def words(self) -> list[str]:
@@ -54,7 +54,8 @@ class Claim:
     @property
     def is_bare(self) -> bool:
         """`Total`, and no other word."""
-        return len(self.words) == 1 and bool(keywords.is_bare_total(self.line.row.label))
+        has_only_hours = all(":" in word for word in self.words[1:]) and self.line.is_sparse
+        return (len(self.words) == 1 or has_only_hours) and bool(keywords.is_bare_total(self.line.row.label))
 
     @cached_property
     def is_evident(self) -> bool:
@@ -72,6 +73,21 @@ class Claim:
             return lacks_some or (body.key in body.identifying and body.is_always_filled(body.key))
         is_no_key = body.key in body.identifying or body.kinds[body.key] != TEXT
         return bool(keywords.is_total_label(key)) and (is_no_key or lacks_labels or bool(body.identifying))
+
+    @property
+    def may_be_a_row_of_its_own(self) -> bool:
+        """It has a date or an id, or beside its key a label that other rows have too."""
+        if self.line.body.identifying:
+            return not self.line.body.lacks_identity(self.line.row)
+        return self.has_a_label_of_others
+
+    @property
+    def has_a_label_of_others(self) -> bool:
+        """As the line that balances a journal has its memo. Several columns of sums outweigh that."""
+        row, body = self.line.row, self.line.body
+        labels = [at for at in body.texts if at != body.key and row.cell(at)]
+        others = [other for other in body.rows if other.line != row.line]
+        return self.match.figures == 1 and any(row.cell(at) == other.cell(at) for at in labels for other in others)
 
     @property
     def has_no_words(self) -> bool:
@@ -92,7 +108,16 @@ class Claim:
         may_have_figures = row.has_figures or (bool(row.fault) and len(row.filled) > 1)
         if not may_have_figures or line.body.has_one_column or (row.fault or "").startswith("a stray"):
             return False
-        return (self.is_hinted or (line.fits and not self.is_identified)) and not line.is_trailer
+        return (
+            self.is_hinted or (line.fits and (line.body.lacks_identity(row) or not self.is_identified))
+        ) and not line.is_trailer
+
+
+def adds_up_the_rows_below(first: Line, sums: Sums) -> bool:
+    """Of a table's first row, where `sums` has all the others. It takes more digits, since its place is no sign."""
+    match = sums.match(first.row)
+    has_enough = match.rows >= _ROWS_BEYOND_CHANCE and match.digits + match.sums > _POINTS_BEYOND_CHANCE
+    return has_enough and match.is_mostly_sums and not Claim(first, sums).has_a_label_of_others
 
 
 TOTALS = Rules[Claim, Verdict | None](otherwise=None)
@@ -119,7 +144,9 @@ def a_total_of_nothing(claim: Claim) -> bool:
     D Refund,-10.25
     S Total,0.00
     """
-    return claim.is_bare and not claim.match.figures
+    return claim.is_bare and not any(
+        re.search("[1-9]", figure) for figure in claim.line.body.own_figures(claim.line.row)
+    )
 
 
 @TOTALS.rule("total", is_proof=True)
@@ -171,7 +198,11 @@ def sums_with_no_label(claim: Claim) -> bool:
     D B,7,2.75
     S ,12,4.25
     """
-    return claim.has_no_words and claim.is_sound and claim.match.rows > 1 and claim.match.is_mostly_sums
+    if not claim.has_no_words or not claim.is_sound:
+        return False
+    match = claim.match
+    is_no_chance = match.rows >= _ROWS_BEYOND_CHANCE or (match.rows > 1 and match.digits >= _DIGITS_BEYOND_CHANCE)
+    return match.is_mostly_sums and is_no_chance
 
 
 @TOTALS.rule("total", is_proof=True)
@@ -191,6 +222,40 @@ def sums_beside_the_word_total(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
+def sums_with_no_date_or_id(claim: Claim) -> bool:
+    """Where each row has one, two rows and a few digits will do.
+
+    H customer,day,amount
+    D Adler,2027-01-02,145.10
+    D Adler,2027-01-03,-250.25
+    S Adler kokku,,-105.15
+    """
+    if not claim.line.fits or not claim.line.body.lacks_identity(claim.line.row):
+        return False
+    return claim.match.rows > 1 and claim.match.is_mostly_sums and claim.match.digits >= _DIGITS_BEYOND_CHANCE
+
+
+@TOTALS.rule("total", is_proof=True)
+def a_result_of_the_totals_above(claim: Claim) -> bool:
+    """The last of them again, or its sum or difference with another.
+
+    H account,amount
+    D Sales,900.25
+    D Fees,100.50
+    S Total income,1000.75
+    D Rent,200.10
+    D Wages,300.20
+    S Total costs,500.30
+    S Profit,500.45
+    """
+    row = claim.line.row
+    if not claim.line.may_be_a_statistic or not claim.line.fits:
+        return False
+    digits = sum(figure.digits for figure in claim.sums.figures_of(row))
+    return digits > _DIGITS_BEYOND_CHANCE and claim.sums.follows_from_totals(row)
+
+
+@TOTALS.rule("total", is_proof=True)
 def sums_under_any_label(claim: Claim) -> bool:
     """With enough rows and digits to rule out chance. A payout that has its own date and id is a row.
 
@@ -200,10 +265,10 @@ def sums_under_any_label(claim: Claim) -> bool:
     D East,95,4250.00
     S Kaikki,295,12750.00
     """
-    if claim.is_identified or not claim.line.fits:
+    if not claim.line.fits or claim.may_be_a_row_of_its_own:
         return False
     match = claim.match
-    points = match.digits + min(match.sums - 1, 1)
+    points = match.digits + (match.sums > 1) + (len(claim.line.row.filled) < claim.line.body.fill)
     if match.stands_out:
         points += (match.rows >= _MANY_ROWS) + (match.rows >= 2 * _MANY_ROWS)
     has_enough = match.rows >= _ROWS_BEYOND_CHANCE and points >= _POINTS_BEYOND_CHANCE
@@ -225,7 +290,7 @@ def means_of_the_rows(claim: Claim) -> bool:
     if claim.is_identified or not claim.line.fits:
         return False
     match = claim.match
-    is_set_off = claim.says_mean or claim.follows_total or claim.line.has_words_for_a_key
+    is_set_off = claim.says_mean or claim.line.after_total or claim.line.has_words_for_a_key
     is_no_chance = match.means > 1 and match.new_digits_of_means >= _DIGITS_OF_MEANS
     are_all_means = match.means == match.figures > 0 and match.rows_of_means >= _ROWS_BEYOND_CHANCE
     return are_all_means and (is_set_off or is_no_chance)
@@ -238,7 +303,8 @@ def a_closing_balance(claim: Claim) -> bool:
     H day,item,amount,balance
     D 2027-01-02,Fee,-2.50,97.50
     D 2027-01-03,Fee,-2.50,95.00
-    S Closing balance,,,95.00
+    S Loppusaldo,,,95.00
     """
     line = claim.line
-    return line.fits and line.has_words_for_a_key and line.is_sparse and claim.sums.repeats_an_end(line.row)
+    is_set_off = line.has_words_for_a_key or line.after_total
+    return line.fits and is_set_off and line.is_sparse and claim.sums.repeats_an_end(line.row)

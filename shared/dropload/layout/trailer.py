@@ -17,11 +17,13 @@ _SHORT_TAG = re.compile(r"T|TR|Z|99+")
 _DETAIL_TAGS = ("D", "DT", "DTL", "DET", "DETAIL", "01", "02")
 _COUNT = r"(\d{1,3}(?:[,.' ]\d{3})+|\d{1,15})(?![\d:/-]|[.,]\d)"
 _THINGS = r"(?:data |detail )?(?:rows?|records?|lines|recs|zeilen|datensätze)(?:\(s\))?"
-_DONE = r"(?:affected|selected|returned|exported|written|processed|sent|read|found|total|in (?:total|set|file))"
+_DONE = (
+    r"(?:affected|selected|returned|exported|downloaded|written|processed|sent|read|found|total|in (?:total|set|file))"
+)
 _COUNTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?:^|[|*(-] ?|total:? |report\W+|file\W+){_COUNT} {_THINGS}(?: {_DONE})?\W*(?:$|\|)",
+        rf"(?:^|[|*(-] ?|total:? |report\W+|file\W+){_COUNT}[ |]{_THINGS}(?: {_DONE})?\W*(?:$|\|)",
         rf"(?:^\W*|\||[,;.*-] )(?:total |number of |no\.? of |anzahl )?{_THINGS}(?: {_DONE})?"
         rf"[ :=|]+{_COUNT}\W*(?:$|\||[a-z]+ ?\w*[:=])",
         rf"(?:row|record|line|rec|detail)s?[ _]?(?:count|cnt)[ :=|]+{_COUNT}",

@@ -17,6 +17,7 @@ import polars as pl
 from dropload.errors import Held
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of, with_null_values
+from dropload.layout.balances import Balance, balance_of, is_a_balance, proved
 from dropload.layout.batches import BatchEnd, check_batches
 from dropload.layout.data_rows import is_data, may_be_data
 from dropload.layout.ending import check_footer, is_damaged, is_empty_note, last_roles, truncation
@@ -48,10 +49,12 @@ class Walk:
         self._table, self._sheet, self._settings = table, sheet, settings
         self._judge = Judge(table)
         self._sums = Sums(table.body, settings, table.known.decimal_marks if table.known else (), summing)
-        self._sieve = Sieve(self._judge, settings, None if summing == "never" else self._sums)
+        self._sieve = Sieve(self._judge, settings, self._sums, may_ask=summing != "never")
         self._doubts: list[Line] = []
         self._accepted: list[Row] = []
         self._early_totals: list[Line] = []
+        self._balances: list[Balance] = []
+        self._statistics = 0  # rejects below a total
         self._sections = Sections(table.first_section, table.body)
         self._after_gap = self._has_lone_rows = False
         self._rows_at_total: int | None = None
@@ -100,7 +103,7 @@ class Walk:
         plain = frame_of([], self._table.width)
         try:
             for block in blocks:
-                plain, rows = self._sieve.sift(block)
+                plain, rows = self._sieve.sift(block, is_first=self._is_untouched)
                 self._step(plain, with_null_values(rows, self._settings.null_values))
                 yield from self._finished(plain)
                 plain = plain.clear()
@@ -132,7 +135,7 @@ class Walk:
                 self._sums.advance(passed := place)
             if row:
                 self._pass_trailers_above(row.line)
-                self._take(Line(row, self._judge, self._after_gap))
+                self._take(Line(row, self._judge, self._after_gap, after_total=self._rows_at_total == self.rows))
         self.last_line = max([self.last_line, *plain[LAST_LINE].tail(1), *(row.last_line for row in rows[-1:])])
 
     def _pass_trailers_among(self, lines: pl.Series, end: int) -> None:
@@ -155,6 +158,8 @@ class Walk:
             self._take_tagged(line)
         elif self._table.envelope and self._is_of_its_envelope(row, self._table.envelope):
             return
+        elif row.line == self._sieve.total_on_top:
+            self._skip(row, "total", "the sums of the rows below")
         elif row.line in self._sieve.data_unless_sums:
             self._take_data_or_sums(line)
         elif opens_known_table(line) or opens_table(line):
@@ -166,6 +171,8 @@ class Walk:
         elif self._is_untouched and is_empty_note(line):
             self._doubts.append(line)  # a note if no row follows
             self._after_gap = True
+        elif self._settings.totals == "check" and len(self._balances) < _LONGEST_FOOTER and is_a_balance(line):
+            self._take_balance(line)
         elif self._is_total(line):
             self._after_gap = True
         elif is_data(line):
@@ -208,6 +215,13 @@ class Walk:
         else:
             self._accept(line.row)
 
+    def _take_balance(self, line: Line) -> None:
+        self._count_doubts_above(line)
+        self._balances.append(balance_of(line, self._sums))
+        if self.rows:
+            self._sums.note_total(line.row)
+            self._rows_at_total = self.rows
+
     def _take_noise(self, line: Line, rule: Rule[Line, str | None]) -> None:
         if rule.verdict == "repeated header" and not self.has_sections:
             self._look_for_first_section(line.row)
@@ -235,12 +249,12 @@ class Walk:
 
     def _is_total(self, line: Line) -> bool:
         """Skip or reject a total. One that is possibly data is left to the other rules."""
-        claim = Claim(line, self._sums, follows_total=self._rows_at_total == self.rows)
+        claim = Claim(line, self._sums)
         if self._settings.totals != "check" or not claim.is_worth_a_look:
             return False
         if claim.is_hinted:
             self._count_doubts_above(line)
-        elif self._sieve.rules_out_sums(line.row) and not line.after_gap:
+        elif self._sieve.rules_out_sums(line.row) and not (line.after_gap or line.after_total):
             return False
         rule = TOTALS.first(claim)
         if rule.verdict is None:
@@ -251,6 +265,7 @@ class Walk:
             self._reject(line.row, "a total that the rows above it do not add up to", counts=False)
         else:
             self._leave_out(line, "total", rule)
+            self._sums.note_total(line.row)
             self._rows_at_total = self.rows
         if rule.verdict != "early total":
             self._sections.end_at(line.row, next(iter(claim.words), ""))
@@ -310,6 +325,11 @@ class Walk:
         self.incomplete = self.incomplete or self._mismatch
         for line in self._early_totals:
             self._settle_early_total(line)
+        for line, is_proved in proved(self._balances, self._sums):
+            if is_proved:
+                self._skip(line.row, "total", "a balance that the rows bear out")
+            else:
+                self._reject(line.row, "a balance that the rows do not bear out", counts=False)
 
     def _settle_early_total(self, line: Line) -> None:
         is_sum_of_nothing = not self.rows and not re.search("[1-9]", line.row.text)
@@ -325,6 +345,7 @@ class Walk:
         if self._is_only_a_note():
             self._skip(self._doubts.pop(0).row, "notes", "a lone line of words under a header")
         for line, rule in last_roles(self._doubts, self._has_lone_rows):
+            self._statistics += line.may_be_a_statistic and line.could_be_a_row and not rule.is_proof
             if rule.verdict == "data":
                 self._accept(line.row)
             elif rule.verdict == "reject":
@@ -351,7 +372,9 @@ class Walk:
         headers = sum(len(walk._table.header) for walk in walks)
         titles = sum(bool(row.filled) for walk in walks for row in walk._own_top) - headers
         try:
-            self.evidence += check_footer(self._footer, [walk.arrived for walk in walks], headers, titles)
+            self.evidence += check_footer(
+                self._footer, [walk.arrived for walk in walks], headers, titles, self._statistics
+            )
         except Held as held:
             return held
         return None

@@ -15,6 +15,7 @@ BLANK, TEXT, NUMBER, YEAR, DATE, BOOLEAN, NO_VALUE = " ", "A", "9", "Y", "D", "B
 FIGURES = NUMBER + YEAR + DATE + BOOLEAN
 
 _LONGEST_FIGURE = 48  # but for a timestamp that ends in its zone's full name
+_KEEP_AS_TEXT = "`"  # some exports put it before each value
 _UNIT = f"(?:{SYMBOL}|{CURRENCY_CODE} )"
 _NUMBER = (
     rf"(?:'-)?[-+−–(<>≤≥~±*{GAPS}]*{_UNIT}?[-−( ]*(?:=\")?[.,]?[0-9][0-9.,'’{GAPS}]*(?:[eE][-+]?[0-9]+)?"
@@ -49,7 +50,11 @@ COMMON_FIGURE = f"^(?:{_NUMBER}|(?:{_DIGIT_DATE}|{_WORDY_DATE})(?:[T ]{_CLOCK})?
 def look_of(cell: str) -> str:
     if not cell:
         return BLANK
-    return _short_look_of(cell) if len(cell) <= _LONGEST_FIGURE or cell.endswith((")", "]")) else TEXT
+    return (
+        _short_look_of(cell.removeprefix(_KEEP_AS_TEXT))
+        if len(cell) <= _LONGEST_FIGURE or cell.endswith((")", "]"))
+        else TEXT
+    )
 
 
 @lru_cache(maxsize=8192)

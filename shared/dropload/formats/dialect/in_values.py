@@ -5,7 +5,7 @@ The first rule that answers decides. One that has nothing to say gives None.
 
 from __future__ import annotations
 
-from dropload.formats.dialect.sample import IN_VALUES
+from dropload.formats.dialect.sample import IN_VALUES, USUAL
 from dropload.formats.dialect.split import JUDGED_COLUMNS, Split
 
 _IN_NUMBERS = (",", " ")
@@ -34,6 +34,21 @@ def _quoted_values(split: Split) -> bool | None:
     if split.has_header_over_figures and any(map(str.isalpha, split.judged[0].text)):
         return False
     return split.unsplit_lines > 0 or split.is_prose or split.lines_are_values
+
+
+def _marks_that_start_cells(split: Split) -> bool | None:
+    """Some exports put one before each value, so that a spreadsheet keeps it as text.
+
+    >>> detect("day,amount", "`2027-01-02,`45.10", "`2027-01-03,`25.00")
+    ','
+    """
+    mark = split.dialect.delimiter or ""
+    if mark in USUAL:
+        return None
+    starts_all_cells = (
+        row.text.startswith(mark) and row.text.count(mark) == row.text.count(f",{mark}") + 1 for row in split.judged
+    )
+    return True if split.width > _PIECES_OF_A_DECIMAL and all(starts_all_cells) else None
 
 
 def _one_number_or_two(split: Split) -> bool | None:
@@ -127,6 +142,7 @@ def _prose_under_a_header(split: Split) -> bool | None:
 
 _RULES = (
     _quoted_values,
+    _marks_that_start_cells,
     _one_number_or_two,
     _whole_values,
     _header_over_figures,
