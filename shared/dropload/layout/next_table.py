@@ -22,7 +22,7 @@ def next_table(doubts: Sequence[Line], has_rows: bool, data: Sequence[Row]) -> i
     """Which doubt is a row of labels with rows of its own below it, if any. `data` follows the doubts."""
     for at, line in enumerate(doubts):
         following = [other.row for other in doubts[at + 1 : at + 1 + ROWS_AHEAD]]
-        if (has_rows or at) and heads_a_table(Candidate(line, has_rows, following, data)):
+        if (has_rows or at) and heads_a_table(MayBeHeader(line, has_rows, following, data)):
             return at
     return None
 
@@ -58,7 +58,7 @@ def _may_open(line: Line) -> bool:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class MayBeHeader:
     line: Line
     has_rows: bool  # the table above it
     doubts_below: Sequence[Row]
@@ -100,11 +100,11 @@ class Candidate:
         return bool(self.data_below) and self.line.fits and self.line.clash > 0
 
 
-heads_a_table = Rules[Candidate, bool](otherwise=False)
+heads_a_table = Rules[MayBeHeader, bool](otherwise=False)
 
 
 @heads_a_table.rule(True)
-def words_that_share_a_header(case: Candidate) -> bool:
+def words_that_share_a_header(case: MayBeHeader) -> bool:
     """With no gap above them.
 
     H day,ticker,units,price
@@ -119,7 +119,7 @@ def words_that_share_a_header(case: Candidate) -> bool:
 
 
 @heads_a_table.rule(True)
-def words_above_figures_that_are_spelt_otherwise(case: Candidate) -> bool:
+def words_above_figures_that_are_spelt_otherwise(case: MayBeHeader) -> bool:
     """The units above them are whole, and the amounts below them are not.
 
     H traded,ticker,shares,paid
@@ -136,7 +136,7 @@ def words_above_figures_that_are_spelt_otherwise(case: Candidate) -> bool:
 
 
 @heads_a_table.rule(True)
-def labels_above_rows_of_the_same_kind(case: Candidate) -> bool:
+def labels_above_rows_of_the_same_kind(case: MayBeHeader) -> bool:
     """A few at the right are rather a heading for some columns.
 
     H sku,qty
@@ -152,7 +152,7 @@ def labels_above_rows_of_the_same_kind(case: Candidate) -> bool:
 
 
 @heads_a_table.rule(True)
-def labels_above_figures_of_their_own(case: Candidate) -> bool:
+def labels_above_figures_of_their_own(case: MayBeHeader) -> bool:
     """But not above `Printed,2027-01-02`.
 
     H sku,qty
@@ -167,7 +167,7 @@ def labels_above_figures_of_their_own(case: Candidate) -> bool:
 
 
 @heads_a_table.rule(True)
-def labels_above_words_after_a_gap(case: Candidate) -> bool:
+def labels_above_words_after_a_gap(case: MayBeHeader) -> bool:
     """Two rows of them, or one under common header words. Sentences are notes.
 
     H sku,qty

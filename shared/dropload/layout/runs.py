@@ -44,7 +44,7 @@ def runs_of(wide: list[Row]) -> list[Run]:
         may_be_settings = len(wide[at - 1].filled) <= PAIR < len(wide[-1].filled)
         if len(run.rows) >= (_LONGEST_PREAMBLE if may_be_settings else ENOUGH_ROWS):
             break
-        if not _is_one_more(row, following, run) and heads_a_run(Candidate(row, following, run)):
+        if not _is_one_more(row, following, run) and heads_a_run(MayBeHead(row, following, run)):
             runs.append(Run(row))
         elif _starts_bare_figures(wide[at : at + _ROWS_COMPARED], run):
             runs.append(Run(None, [row]))
@@ -67,7 +67,7 @@ def _starts_bare_figures(rows: list[Row], run: Run) -> bool:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class MayBeHead:
     """A row that may label those after it, rather than be one more of the run."""
 
     row: Row
@@ -98,11 +98,11 @@ class Candidate:
         return len(before.cells) == len(row.cells) and len(before.filled) >= len(row.filled)
 
 
-heads_a_run = Rules[Candidate, bool](otherwise=False)
+heads_a_run = Rules[MayBeHead, bool](otherwise=False)
 
 
 @heads_a_run.rule(False)
-def too_few_names_or_figures_below(case: Candidate) -> bool:
+def too_few_names_or_figures_below(case: MayBeHead) -> bool:
     """In a table of words, the first full row is the header.
 
     H name,town
@@ -118,7 +118,7 @@ def too_few_names_or_figures_below(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(False)
-def years_that_are_data(case: Candidate) -> bool:
+def years_that_are_data(case: MayBeHead) -> bool:
     """It has a key under a whole header, or follows data.
 
     H item,made,sold
@@ -133,7 +133,7 @@ def years_that_are_data(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(True)
-def years_or_an_even_run(case: Candidate) -> bool:
+def years_or_an_even_run(case: MayBeHead) -> bool:
     """Such numbers label columns.
 
     H region,2026,2027
@@ -144,7 +144,7 @@ def years_or_an_even_run(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(True)
-def a_header_word_and_rising_numbers(case: Candidate) -> bool:
+def a_header_word_and_rising_numbers(case: MayBeHead) -> bool:
     """As the first row, where no row below starts with such a word.
 
     H day,0800,0900
@@ -160,7 +160,7 @@ def a_header_word_and_rising_numbers(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(False)
-def figures_like_those_below(case: Candidate) -> bool:
+def figures_like_those_below(case: MayBeHead) -> bool:
     """No word stands above a column of figures, or fewer than figures do.
 
     D A,5,1.50
@@ -172,7 +172,7 @@ def figures_like_those_below(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(False)
-def a_first_row_with_shifted_cells(case: Candidate) -> bool:
+def a_first_row_with_shifted_cells(case: MayBeHead) -> bool:
     """It has a number, directly below a whole header.
 
     H day,time,qty,item,price
@@ -186,7 +186,7 @@ def a_first_row_with_shifted_cells(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(True)
-def words_above_figures(case: Candidate) -> bool:
+def words_above_figures(case: MayBeHead) -> bool:
     """It is set off from the row before, or all its words stand above figures.
 
     S Stock report
@@ -199,7 +199,7 @@ def words_above_figures(case: Candidate) -> bool:
 
 
 @heads_a_run.rule(True)
-def the_likelier_of_two_rows_of_words(case: Candidate) -> bool:
+def the_likelier_of_two_rows_of_words(case: MayBeHead) -> bool:
     """A title and the header, or the header and a row with a stray word. Among rows of data it is one odd row.
 
     S Acme Ltd,Draft

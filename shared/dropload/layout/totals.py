@@ -25,7 +25,7 @@ _DIGITS_OF_A_COUNT = 2  # small counts add up by chance, in however many columns
 
 
 @dataclass(frozen=True)
-class Claim:
+class MayBeTotal:
     line: Line
     sums: Sums
 
@@ -117,14 +117,14 @@ def adds_up_the_rows_below(first: Line, sums: Sums) -> bool:
     """Of a table's first row, where `sums` has all the others. It takes more digits, since its place is no sign."""
     match = sums.match(first.row)
     has_enough = match.rows >= _ROWS_BEYOND_CHANCE and match.digits + match.sums > _POINTS_BEYOND_CHANCE
-    return has_enough and match.is_mostly_sums and not Claim(first, sums).has_a_label_of_others
+    return has_enough and match.is_mostly_sums and not MayBeTotal(first, sums).has_a_label_of_others
 
 
-TOTALS = Rules[Claim, Verdict | None](otherwise=None)
+TOTALS = Rules[MayBeTotal, Verdict | None](otherwise=None)
 
 
 @TOTALS.rule("early total")
-def a_total_above_its_rows(claim: Claim) -> bool:
+def a_total_above_its_rows(claim: MayBeTotal) -> bool:
     """It is checked when they have come.
 
     H account,amount
@@ -136,7 +136,7 @@ def a_total_above_its_rows(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def a_total_of_nothing(claim: Claim) -> bool:
+def a_total_of_nothing(claim: MayBeTotal) -> bool:
     """It has no figure but zeros, so it is no loss.
 
     H account,amount
@@ -150,7 +150,7 @@ def a_total_of_nothing(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def a_total_that_adds_up(claim: Claim) -> bool:
+def a_total_that_adds_up(claim: MayBeTotal) -> bool:
     """Within rounding. Some of its figures may be rates, which do not.
 
     H sku,qty,price
@@ -166,7 +166,7 @@ def a_total_that_adds_up(claim: Claim) -> bool:
 
 
 @TOTALS.rule("false total")
-def a_total_that_does_not_add_up(claim: Claim) -> bool:
+def a_total_that_does_not_add_up(claim: MayBeTotal) -> bool:
     """Rows may be missing, and it must not load as one.
 
     H sku,qty
@@ -178,7 +178,7 @@ def a_total_that_does_not_add_up(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total")
-def a_total_with_no_figure_to_check(claim: Claim) -> bool:
+def a_total_with_no_figure_to_check(claim: MayBeTotal) -> bool:
     """Its numbers are in none of the table's columns of numbers.
 
     H sku,item,qty
@@ -190,7 +190,7 @@ def a_total_with_no_figure_to_check(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def sums_with_no_label(claim: Claim) -> bool:
+def sums_with_no_label(claim: MayBeTotal) -> bool:
     """Of two rows or more, where each row has a key.
 
     H sku,qty,price
@@ -206,7 +206,7 @@ def sums_with_no_label(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def sums_beside_the_word_total(claim: Claim) -> bool:
+def sums_beside_the_word_total(claim: MayBeTotal) -> bool:
     """A supplier may be called `Total Care`, so they must be beyond chance.
 
     H day,item,cost
@@ -222,7 +222,7 @@ def sums_beside_the_word_total(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def sums_with_no_date_or_id(claim: Claim) -> bool:
+def sums_with_no_date_or_id(claim: MayBeTotal) -> bool:
     """Where each row has one, two rows and a few digits will do.
 
     H customer,day,amount
@@ -236,7 +236,7 @@ def sums_with_no_date_or_id(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def a_result_of_the_totals_above(claim: Claim) -> bool:
+def a_result_of_the_totals_above(claim: MayBeTotal) -> bool:
     """The last of them again, or its sum or difference with another.
 
     H account,amount
@@ -256,7 +256,7 @@ def a_result_of_the_totals_above(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def sums_under_any_label(claim: Claim) -> bool:
+def sums_under_any_label(claim: MayBeTotal) -> bool:
     """With enough rows and digits to rule out chance. A payout that has its own date and id is a row.
 
     H region,orders,sales
@@ -278,7 +278,7 @@ def sums_under_any_label(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def means_of_the_rows(claim: Claim) -> bool:
+def means_of_the_rows(claim: MayBeTotal) -> bool:
     """Any row may be close to the mean, so it takes a word, a total above it, or many digits.
 
     H region,orders,sales
@@ -297,7 +297,7 @@ def means_of_the_rows(claim: Claim) -> bool:
 
 
 @TOTALS.rule("total", is_proof=True)
-def a_closing_balance(claim: Claim) -> bool:
+def a_closing_balance(claim: MayBeTotal) -> bool:
     """Words in the place of a date, and only the figure that the newest row has too.
 
     H day,item,amount,balance

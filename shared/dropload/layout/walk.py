@@ -32,7 +32,7 @@ from dropload.layout.sieve import Sieve
 from dropload.layout.skips import Skips
 from dropload.layout.sums import Summing, Sums
 from dropload.layout.table import Table
-from dropload.layout.totals import TOTALS, Claim
+from dropload.layout.totals import TOTALS, MayBeTotal
 from dropload.layout.trailer import Arrived
 from dropload.rejects import Reject, Rejects
 
@@ -249,7 +249,7 @@ class Walk:
 
     def _is_total(self, line: Line) -> bool:
         """Skip or reject a total. One that is possibly data is left to the other rules."""
-        claim = Claim(line, self._sums)
+        claim = MayBeTotal(line, self._sums)
         if self._settings.totals != "check" or not claim.is_worth_a_look:
             return False
         if claim.is_hinted:
@@ -335,7 +335,7 @@ class Walk:
         is_sum_of_nothing = not self.rows and not re.search("[1-9]", line.row.text)
         if is_sum_of_nothing:
             self._skip(line.row, "total", "a total of no rows")
-        elif (rule := TOTALS.first(Claim(line, self._sums))).verdict == "total":
+        elif (rule := TOTALS.first(MayBeTotal(line, self._sums))).verdict == "total":
             self._leave_out(line, "total", rule)
         else:
             self._reject(line.row, "a total that the rows below it do not add up to", counts=False)
