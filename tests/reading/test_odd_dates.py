@@ -122,3 +122,8 @@ def test_a_sorted_column_settles_the_others(read):
 def test_an_order_that_may_be_chance_settles_nothing(column, cells):
     with pytest.raises(Held, match="date_order"):
         column(cells)
+
+
+def test_a_two_digit_year_far_ahead_is_asked_about_under_any_other_header(column):
+    with pytest.raises(Held, match=r"'14/03/47' on line 2 .* years"):
+        column(["14/03/47", "15/03/28"], "Syntymäaika")

@@ -99,3 +99,14 @@ def test_statistics_below_the_total_are_no_part_of_a_count(read):
 def test_money_with_three_digits_after_a_point_is_asked_about(read):
     with pytest.raises(Held, match="decimal_mark"):
         read("shop,amount\nLider,$45.990\nRent,$400.000\n")
+
+
+def test_a_compact_pivot_table(read):
+    groups = "North,395.35\nAcme,145.10\nBolt,250.25\nSouth,80.00\nCord,80.00\n"
+    reading = read(f"Row Labels,Sum of Amount\n{groups}Grand Total,475.35\n")
+    assert reading.frame.select("row_labels", "section").rows() == [
+        ("Acme", "North"),
+        ("Bolt", "North"),
+        ("Cord", "South"),
+    ]
+    assert reading.rejects == []

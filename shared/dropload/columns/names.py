@@ -20,7 +20,10 @@ _BIRTH_NAME = re.compile(
     r"birth|geburt|geboren|geboorte|naissance|nacimiento|nascita|nascimento|urodzenia|f[öø]dsel|födelse|рожд|生年|出生|생년"
     r"|(^|_)(dob|d_o_b|born|bday|gebdat)($|_)"
 )
-_TO_COME = re.compile("expected|estimated|due|next")
+_FUTURE_NAME = re.compile(
+    "expected|estimated|due|next|matur|expir|until|valid|retire|(^|_)(end|to)($|_)"
+    "|fällig|ablauf|gültig|laufzeit|échéance|venc|scadenza|verval"
+)
 
 
 def names_a_measure(name: str) -> bool:
@@ -28,5 +31,9 @@ def names_a_measure(name: str) -> bool:
     return bool(_MEASURE_NAME.search(name)) and not CODE_NAME.search(name)
 
 
+def names_a_day_to_come(name: str) -> bool:
+    return bool(_FUTURE_NAME.search(name))
+
+
 def names_a_birth(name: str) -> bool:
-    return bool(_BIRTH_NAME.search(name)) and not _TO_COME.search(name)
+    return bool(_BIRTH_NAME.search(name)) and not names_a_day_to_come(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from dropload.columns.doubts import date_order_question
-from dropload.columns.names import names_a_birth
+from dropload.columns.names import names_a_birth, names_a_day_to_come
 from dropload.columns.subject import Subject
 from dropload.columns.tally import Example
 from dropload.errors import Held, quoted
@@ -55,20 +55,21 @@ def _refuse_other_calendars(column: Subject, examples: Examples) -> None:
 
 
 def _refuse_years_around_the_turn(column: Subject, examples: Examples) -> None:
-    """47 and 52 are more likely five years apart than 95."""
+    """47 may be 1947, unless the header says that it is to come. 47 and 52 are more likely five years apart than 95."""
     before, after = _first_of("before the turn", examples), _first_of("after the turn", examples)
-    if not before or not after or not all(form.has_short_year for form in examples):
+    is_to_come = names_a_day_to_come(column.name) and not after
+    if not before or is_to_come or not all(form.has_short_year for form in examples):
         return
     raise Held(
-        f"In column {quoted(column.name)}, the two-digit years would put the date {_shown(before)} after 2030, and "
-        f'{_shown(after)} before 2000. Set the column\'s years to "past", "2000s" or "as_written".',
+        f"In column {quoted(column.name)}, the two-digit year would put the date {_shown(before)} after 2034. "
+        'Set the column\'s years to "past", "2000s" or "as_written".',
         "years",
         toss_up(
             f"In which century are the years of column {quoted(column.name)}?",
             column.answer("No date is in the future: 47 is 1947", years="past"),
             column.answer("All are from 2000 on: 52 is 2052", years="2000s"),
             column.answer("They run from 1950 to 2049", years="as_written"),
-            evidence=[before.cell, after.cell],
+            evidence=[example.cell for example in (before, after) if example],
         ),
     )
 

@@ -9,6 +9,8 @@ import polars as pl
 from dropload.feeds import Settings
 from dropload.formats.rows import LAST_LINE, LINE, TEXT, Block, Row, frame_of, merged, rows_of
 from dropload.layout.judge import Judge, Line
+from dropload.layout.keywords import is_total_label
+from dropload.layout.pivots import group_heads
 from dropload.layout.sums import Sums
 from dropload.layout.suspects import has_telling_words, is_suspect
 from dropload.layout.totals import adds_up_the_rows_below
@@ -31,6 +33,8 @@ class Sieve:
         self._sums, self._may_hide_sums = sums, may_hide_sums and self._looks_for_totals and may_ask
         self._may_be_sums: set[int] = set()  # lines of this block, going by their size
         self.data_unless_sums: set[int] = set()  # those of them with no other sign
+        self._may_have_groups = may_hide_sums and self._looks_for_totals and settings.sections is not False
+        self.group_heads: set[int] = set()  # lines
         self.total_on_top: int | None = None  # its line
         self.is_thorough = False  # once such a sum has been found
 
@@ -42,6 +46,8 @@ class Sieve:
             suspect |= self._has_telling_words(frame)
         if self._looks_for_totals and is_first and self._starts_with_a_total(frame, suspect):
             self.total_on_top, suspect = frame[LINE][0], suspect.scatter(0, True)
+        if self._may_have_groups and is_first and (heads := self._group_heads(frame)):
+            self.group_heads, suspect = set(frame[LINE].gather(heads)), suspect.scatter(heads, True)
         if self._may_hide_sums and frame.height:
             may_be_sums = self._sums.may_be_sums(frame, self.is_thorough)
             if frame.height <= _ROWS_AT_AN_END:  # a profit and loss account has its results below its totals
@@ -68,6 +74,12 @@ class Sieve:
             return False
         rest = frame.slice(1).filter(~suspect.slice(1))
         return adds_up_the_rows_below(Line(first, self._judge), self._sums.of_all(rest))
+
+    def _group_heads(self, frame: pl.DataFrame) -> list[int]:
+        if not 0 < frame.height <= _LONGEST_UNDER_A_TOTAL or not is_total_label(rows_of(frame.tail(1))[0].label):
+            return []
+        *figures, grand_total = self._sums.last_column(frame)
+        return group_heads(figures, grand_total)
 
     def _has_telling_words(self, frame: pl.DataFrame) -> pl.Series:
         ends = pl.concat([frame.head(_ROWS_AT_AN_END), frame.slice(_ROWS_AT_AN_END).tail(_ROWS_AT_AN_END)])

@@ -131,6 +131,9 @@ class Sums:
         sums.advance(frame.height)
         return sums
 
+    def last_column(self, frame: pl.DataFrame) -> list[float]:
+        return self._numbers(self._own_columns(frame))[-1].to_list()
+
     def may_be_sums(self, frame: pl.DataFrame, is_thorough: bool) -> pl.Series:
         """For each row, whether it is as large as the three before it, follows such a row, or is among the last."""
         is_short = frame.height <= _ROWS_SEARCHED

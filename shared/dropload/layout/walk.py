@@ -104,6 +104,7 @@ class Walk:
         try:
             for block in blocks:
                 plain, rows = self._sieve.sift(block, is_first=self._is_untouched)
+                self.has_sections |= bool(self._sieve.group_heads)
                 self._step(plain, with_null_values(rows, self._settings.null_values))
                 yield from self._finished(plain)
                 plain = plain.clear()
@@ -160,6 +161,10 @@ class Walk:
             return
         elif row.line == self._sieve.total_on_top:
             self._skip(row, "total", "the sums of the rows below")
+        elif row.line in self._sieve.group_heads:
+            self._settle_doubts([row])
+            self._sections.start(row, row.line)
+            self._skip(row, "section heading", "a group's label, with the sum of its rows")
         elif row.line in self._sieve.data_unless_sums:
             self._take_data_or_sums(line)
         elif opens_known_table(line) or opens_table(line):
