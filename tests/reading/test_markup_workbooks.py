@@ -153,3 +153,13 @@ def test_the_limit_for_size(read, monkeypatch, write, limit):
     monkeypatch.setattr(limits, limit, 100)
     with pytest.raises(Held, match="larger than the limit"):
         read(write(Stock=STOCK))
+
+
+def test_a_cell_has_the_currency_of_its_row_or_column_and_of_its_styles_parent(read):
+    styles = (
+        '<Styles><Style ss:ID="e"><NumberFormat ss:Format="Euro Currency"/></Style><Style ss:ID="c" ss:Parent="e"/>'
+        '<Style ss:ID="p"><NumberFormat ss:Format="[$£-809]0.00"/></Style></Styles>'
+    )
+    column, own_row = '<Column ss:Index="2" ss:StyleID="c"/>', f'<Row ss:StyleID="p">{cell("K-2")}{cell(5)}</Row>'
+    content = workbook(styles, worksheet("Data", [column, *STOCK[:2], own_row]))
+    assert read(content, columns=[{"name": "qty", "type": "text"}]).frame["qty"].to_list() == ["€4", "£5"]

@@ -180,17 +180,6 @@ def test_a_column_of_currencies_makes_the_formats_needless(read):
     assert read(priced("€0", "£0", Data=rows)).frame.rows() == rows[1:]
 
 
-def test_currencies_in_the_formats_of_an_xls(read):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Data")
-    for number, (row, shown) in enumerate(zip(COSTS, ["General", "[$€-407]0.00", '"£"0.00'], strict=True)):
-        for column, value in enumerate(row):
-            sheet.write(number, column, value, xlwt.easyxf(num_format_str=shown))
-    book.save(file := io.BytesIO())
-    with pytest.raises(Held, match="mixes the currencies £ and €"):
-        read(file.getvalue())
-
-
 def test_xls(read):
     book = xlwt.Workbook()
     sheet = book.add_sheet("Data")
@@ -204,7 +193,7 @@ def test_xls(read):
 
 
 def test_xlsb(read):
-    assert read(xlsb([("zip", "n"), (1907, 2.5), (30412, 4)], padded_column=0)).frame.rows() == [
+    assert read(xlsb([("zip", "n"), (1907, 2.5), (30412, 4)], {(1, 0): "00000", (2, 0): "00000"})).frame.rows() == [
         ("01907", D("2.5")),
         ("30412", 4),
     ]

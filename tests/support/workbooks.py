@@ -36,8 +36,13 @@ def rewritten(workbook, part, change):
     return zipped(files | {part: changed})
 
 
-def xlsb(rows, padded_column):
-    """No library writes the binary format, so this writes the few records that a sheet of cells needs."""
+def xlsb(rows, formats):
+    """No library writes the binary format, so this writes the few records that a sheet of cells needs.
+
+    The formats are by row and column.
+    """
+    codes = list(dict.fromkeys(formats.values()))
+    styles_of_cells = {place: codes.index(code) + 1 for place, code in formats.items()}
 
     def record(kind, body=b""):
         def number(n):
@@ -52,13 +57,15 @@ def xlsb(rows, padded_column):
     for number, row in enumerate(rows):
         sheet += record(0, struct.pack("<I", number) + bytes(21))
         for column, value in enumerate(row):
-            cell = struct.pack("<II", column, column == padded_column)
+            cell = struct.pack("<II", column, styles_of_cells.get((number, column), 0))
             sheet += (
                 record(6, cell + text(value)) if isinstance(value, str) else record(5, cell + struct.pack("<d", value))
             )
-    formats = record(615, struct.pack("<I", 1)) + record(44, struct.pack("<H", 164) + text("00000")) + record(616)
-    styles = record(617, struct.pack("<I", 2)) + b"".join(
-        record(47, struct.pack("<HH", 0, n) + bytes(12)) for n in (0, 164)
+    by_id = dict(enumerate(codes, 164))
+    spelt = b"".join(record(44, struct.pack("<H", key) + text(code)) for key, code in by_id.items())
+    spelt = record(615, struct.pack("<I", len(codes))) + spelt + record(616)
+    styles = record(617, struct.pack("<I", len(codes) + 1)) + b"".join(
+        record(47, struct.pack("<HH", 0, n) + bytes(12)) for n in (0, *by_id)
     )
     book = (
         record(131)
@@ -73,7 +80,7 @@ def xlsb(rows, padded_column):
             'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
             "xl/workbook.bin": book + record(157, bytes(26)) + record(132),
             "xl/_rels/workbook.bin.rels": links,
-            "xl/styles.bin": record(278) + formats + styles + record(618) + record(279),
+            "xl/styles.bin": record(278) + spelt + styles + record(618) + record(279),
             "xl/worksheets/sheet1.bin": sheet + record(146) + record(130),
         }
     )

@@ -140,6 +140,13 @@ def _has_currencies_as_formats(tally: Tally) -> bool:
     return tally.stored_as_numbers and len(units) > 1 and "%" not in units
 
 
+def format_currency(column: Subject) -> str | None:
+    """The one currency of a column whose cells have no signs. A type that is set asks for the bare numbers."""
+    currencies = column.tally.format_currencies
+    has_signs = any(form.unit for form in column.tally.numbers)
+    return min(currencies) if len(currencies) == 1 and not has_signs and not column.pinned else None
+
+
 def _check_units(column: Subject, units: list[str], examples: Mapping[NumberForm, Example]) -> None:
     are_formats = _has_currencies_as_formats(column.tally)
     if len(units) <= 1 or (are_formats and column.pinned):
@@ -173,7 +180,7 @@ def _numbers(column: Subject, clues: Clues, kind: Kind, is_free: bool) -> Interp
     elif is_free:
         kind = _smallest_kind(forms, digits, scale)
         _refuse_day_serials(column, kind, forms)
-    currency = units[0] if len(units) == 1 and units != ["%"] else None
+    currency = units[0] if len(units) == 1 and units != ["%"] else format_currency(column)
     why = f"too many digits for a number, up to {digits + scale}" if kind == "text" else _told("decimal mark", choice)
     column_type = ColumnType(kind, digits, scale, currency=currency)
     return Interpretation(column_type, tuple(forms), choice=mark, evidence=why, is_assumed=_is_assumed(choice))

@@ -36,6 +36,7 @@ class Tally:
     is_text: bool = False  # so clearly that its cells are no longer looked at
     has_wrapped_codes: bool = False
     stored_as_numbers: bool = False
+    format_currencies: frozenset[str] = frozenset()  # that only the formats of a workbook's first cells show
     stored_as: Kind | None = None  # the type that a Parquet file gives the column
     day_runs: DayRuns = field(default_factory=DayRuns)  # while the order of day and month is open
     dotted: DottedNumbers = field(default_factory=DottedNumbers)  # while it may be of item numbers
@@ -104,6 +105,7 @@ class Tally:
         self.is_text |= other.is_text
         self.has_wrapped_codes |= other.has_wrapped_codes
         self.stored_as_numbers |= other.stored_as_numbers
+        self.format_currencies |= other.format_currencies
         self.day_runs.extend(other.day_runs.days)
         self.dotted.extend(other.dotted.cells)
 

@@ -7,7 +7,7 @@ from collections.abc import Generator, Sequence
 import polars as pl
 
 from dropload import limits
-from dropload.formats.rows import TEXT, UNREADABLE, Block, Row, cell_names, numbered, rows_of
+from dropload.formats.rows import TEXT, UNREADABLE, Block, CellCurrencies, Row, cell_names, numbered, rows_of
 from dropload.spelling.patterns import SPACE
 
 _CELLS_IN_A_BLOCK = 500_000
@@ -22,10 +22,12 @@ class GridSheet:
         columns: Sequence[pl.Series],
         first_line: int = 1,
         stored_as_numbers: frozenset[int] = frozenset(),
+        format_currencies: CellCurrencies | None = None,
     ) -> None:
         self.name = name
         self.evidence: list[str] = []
         self.stored_as_numbers = stored_as_numbers
+        self.format_currencies = format_currencies or {}
         self._first_line = first_line
         cells = pl.DataFrame(dict(zip(cell_names(len(columns)), columns, strict=True)))
         self._cells = cells.select(pl.all().str.strip_chars(SPACE).replace("", None))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from types import MappingProxyType
 
 import polars as pl
 
@@ -16,6 +17,7 @@ _LONE_CR = re.compile(rb"\r(?!\n)")
 class TextSheet:
     name = None
     stored_as_numbers = frozenset[int]()
+    format_currencies = MappingProxyType[tuple[int, int], str]({})
 
     def __init__(self, text: Text, dialect: Dialect, evidence: list[str]) -> None:
         self._text = text

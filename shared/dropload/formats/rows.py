@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
@@ -18,6 +18,8 @@ WIDTH = "_width"  # how many cells a row has, in a frame of rows of several widt
 UNREADABLE = "\uffff"  # stands before what a format could not read: a byte, or a formula with no result
 UNCLOSED_QUOTE = "a quote is never closed"
 _FIGURES = frozenset(FIGURES)
+
+CellCurrencies = Mapping[tuple[int, int], str]  # by line, and by place in the row
 
 
 @dataclass(eq=False)
@@ -81,6 +83,10 @@ class Sheet(Protocol):
     @property
     def stored_as_numbers(self) -> frozenset[int]:
         """The columns whose fractions are a workbook's own numbers, so that their mark is a point."""
+
+    @property
+    def format_currencies(self) -> CellCurrencies:
+        """Those that a workbook's cell formats give the numbers of its first rows."""
 
     def sample(self, first_line: int) -> list[Row]: ...
 

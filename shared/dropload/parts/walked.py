@@ -16,6 +16,7 @@ from dropload.columns.tally import Tally, count_frame
 from dropload.feeds import Settings
 from dropload.formats.lines import TextSheet
 from dropload.formats.rows import Block, Row, Sheet, cell_names
+from dropload.formats.workbook.child.number_formats import names_currency, usual_name
 from dropload.layout.parents import Parent
 from dropload.layout.sections import SECTION
 from dropload.layout.sums import Summing
@@ -128,7 +129,17 @@ def walk_table(sheet: Sheet, table: Table, settings: Settings, sample: list[Row]
             room.has_second_pass |= walked.kept is None
     last_line = walk.last_data_line or 0
     walked.first_rows = [row for row in sample if table.body_line <= row.line <= last_line]
+    _note_format_currencies(walked)
     return walked
+
+
+def _note_format_currencies(walked: Walked) -> None:
+    """Only the table's own rows count, and not those that name their currency in a cell."""
+    currencies = walked.sheet.format_currencies
+    for row in walked.first_rows if currencies else ():
+        for at, name in enumerate(cell_names(walked.table.width)):
+            if (found := currencies.get((row.line, at))) and not names_currency(row.cells, usual_name(found)):
+                walked.tallies[name].format_currencies |= {usual_name(found)}
 
 
 def _new_tallies(sheet: Sheet, table: Table, settings: Settings) -> dict[str, Tally]:

@@ -8,9 +8,10 @@ from dropload import limits
 from dropload.column_types import NUMBERS, ColumnType
 from dropload.columns.clues import Clues
 from dropload.columns.codes import are_item_numbers, codes_with_an_e
-from dropload.columns.interpret import Interpretation, interpret
+from dropload.columns.interpret import Interpretation, format_currency, interpret
 from dropload.columns.subject import Subject
 from dropload.errors import Held, quoted
+from dropload.formats.workbook.child.number_formats import usual_name
 from dropload.questions import GIVE_UP, toss_up
 from dropload.slots import Slot
 from dropload.typed.fields import Field
@@ -68,17 +69,7 @@ def _widened(slot: Slot, new: ColumnType, subject: Subject) -> ColumnType:
     old = slot.type
     length = max(old.length, new.length)
     if old.kind in NUMBERS and new.kind in NUMBERS and (old.kind == "float") == (new.kind == "float"):
-        if old.currency and new.currency and old.currency != new.currency:
-            raise Held(
-                f"Column {quoted(slot.name)} holds amounts in {old.currency}, and this file's are in {new.currency}. "
-                'Set the column\'s type = "text" to keep the signs, or give the file a feed of its own.',
-                "type",
-                toss_up(
-                    f"The currency of column {quoted(slot.name)} has changed.",
-                    subject.answer("Keep its cells as text from now on, with their signs", type="text"),
-                    GIVE_UP,
-                ),
-            )
+        _refuse_another_currency(slot, new.currency, subject)
         digits, scale = _within_38_digits(old, new)
         kind = (
             "decimal"
@@ -101,6 +92,27 @@ def _widened(slot: Slot, new: ColumnType, subject: Subject) -> ColumnType:
             subject.answer("Put them into a new column from now on", name=f"{slot.name}_{new.kind}"),
             GIVE_UP,
         ),
+    )
+
+
+def _refuse_another_currency(slot: Slot, new: str | None, subject: Subject) -> None:
+    old, name = slot.type.currency, quoted(slot.name)
+    if not old or not new or old == new:
+        return
+    if not format_currency(subject):
+        mend = 'Set the column\'s type = "text" to keep the signs'
+        answer = subject.answer("Keep its cells as text from now on, with their signs", type="text")
+    elif usual_name(old) == new:  # an earlier file wrote EUR for €
+        return
+    else:  # as text, its cells would have no signs either
+        kind = "float" if slot.type.kind == "float" else "decimal"
+        mend = f"Only the cells' formats show that. Set the column's type = \"{kind}\" to load the bare numbers"
+        answer = subject.answer("Load the bare numbers from now on, whatever their currency", type=kind)
+    raise Held(
+        f"Column {name} holds amounts in {old}, and this file's are in {new}. "
+        f"{mend}, or give the file a feed of its own.",
+        "type",
+        toss_up(f"The currency of column {name} has changed.", answer, GIVE_UP),
     )
 
 

@@ -23,13 +23,13 @@ from dropload import limits
 from dropload.errors import Held, Transient
 from dropload.formats.grid import GridSheet
 from dropload.formats.rereading import Opener, read_whole
-from dropload.formats.rows import UNREADABLE
+from dropload.formats.rows import UNREADABLE, CellCurrencies
 
 _CHILD = Path(__file__).with_name("child")
 _BYTES_AROUND_A_CELL = 5  # in a reply
 _OUT_OF_MEMORY = (-6, -9)  # it aborted at its cap, or the system killed it
 
-_Sheet = tuple[str, list[pl.Series], int, frozenset[int]]  # what a `GridSheet` is made of
+_Sheet = tuple[str, list[pl.Series], int, frozenset[int], CellCurrencies]  # what a `GridSheet` is made of
 
 
 def workbook_sheets(open_file: Opener, wanted: list[str | int]) -> list[GridSheet]:
@@ -91,8 +91,8 @@ def _receive(replies: Iterator[bytes]) -> list[_Sheet] | None:
                 columns = columns or [[] for _ in cells]
                 for parts, part in zip(columns, cells, strict=True):
                     parts.append(pl.Series(part, dtype=pl.String))
-            case ("sheet", name, first_line, fractions):
-                sheets.append((name, list(map(pl.concat, columns)), first_line, frozenset(fractions)))
+            case ("sheet", name, first_line, fractions, currencies):
+                sheets.append((name, list(map(pl.concat, columns)), first_line, frozenset(fractions), currencies))
                 columns = []
             case ("held", message, setting):
                 raise Held(message, setting)

@@ -6,8 +6,7 @@ import io
 import marshal
 import os
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -17,7 +16,14 @@ from typing import Any, NamedTuple
 
 from books import is_encrypted, markup_reader  # type: ignore[import-not-found]
 from markup import Markup  # type: ignore[import-not-found]
-from number_formats import NumberFormat, names_currency, padded, with_currency  # type: ignore[import-not-found]
+from number_formats import (  # type: ignore[import-not-found]
+    FIRST_ROWS,
+    NumberFormat,
+    mixed_columns,
+    names_currency,
+    padded,
+    with_currency,
+)
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 _CELLS_IN_A_REPLY = 100_000
@@ -78,17 +84,8 @@ def _send_workbook(request: WorkbookRequest) -> None:
                     "workbook past the limit. Delete stray cells far from the table, or send CSV.",
                     None,
                 )
-            _send_sheet(sheet, markup.result(), _mixed_columns(other.result() for other in markups.values()))
+            _send_sheet(sheet, markup.result(), mixed_columns(other.result().currencies for other in markups.values()))
             del sheet  # before the next one takes its memory
-
-
-def _mixed_columns(markups: Iterable[Markup]) -> set[int]:
-    """Those whose formats have several currencies. Sheets may load as one table, so they count together."""
-    currencies = defaultdict[int, set[str]](set)
-    for markup in markups:
-        for column, found in markup.currencies.items():
-            currencies[column] |= found
-    return {column for column, found in currencies.items() if len(found) > 1}
 
 
 def _sheet_names(workbook: CalamineWorkbook, wanted: list[str | int]) -> list[str]:
@@ -138,7 +135,22 @@ def _send_sheet(sheet: CalamineSheet, markup: Markup, mixed: set[int]) -> None:
         columns = list(zip(*chunk, strict=True))
         fractions.update(at for at, cells in enumerate(columns) if at not in fractions and _has_fraction(cells))
         _send_cells([[_AS_TEXT[type(cell)](cell) for cell in cells] for cells in columns])
-    _reply("sheet", sheet.name, top + 1, list(fractions))
+    _reply("sheet", sheet.name, top + 1, list(fractions), _first_currencies(sheet, markup))
+
+
+def _first_currencies(sheet: CalamineSheet, markup: Markup) -> dict[tuple[int, int], str]:
+    """Those that the numbers of the first rows are shown in, by line and by place in the row."""
+    if sheet.start is None or not markup.currencies:
+        return {}
+    top, left = sheet.start
+    rows: Iterator[list[Any]] = islice(sheet.iter_rows(preserve_errors=True), top, FIRST_ROWS)
+    return {
+        (number + 1, column - left): currency
+        for number, row in enumerate(rows, top)
+        for column, value in enumerate(row, left)
+        if column in markup.currencies and _is_number(value)
+        if (currency := markup.format_at(number, column).currency)
+    }
 
 
 def _send_cells(columns: list[list[str]]) -> None:
@@ -152,13 +164,17 @@ def _send_cells(columns: list[list[str]]) -> None:
 
 def _as_shown(row: list[Any], at: int, shown: NumberFormat, needs_currency: bool) -> Any:
     value = row[at]
-    if type(value) not in (int, float):
+    if not _is_number(value):
         return value
     if shown.mask and value % 1 == 0:
         return padded(int(value), shown.mask)
     if needs_currency and shown.currency and not names_currency(row, shown.currency):
         return with_currency(_number(value), shown.currency)
     return value
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
 
 
 def _has_fraction(cells: Sequence[Any]) -> bool:

@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import io
 import re
+import struct
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
+from typing import cast
 from xml.etree import ElementTree
 
 from markup import Markup, linked_parts  # type: ignore[import-not-found]
-from number_formats import BUILT_IN, PLAIN, NumberFormat, number_format, telling  # type: ignore[import-not-found]
+from number_formats import (  # type: ignore[import-not-found]
+    BUILT_IN,
+    PLAIN,
+    NumberFormat,
+    last_row_to_search,
+    number_format,
+    telling,
+)
 from xlsx_markup import Xlsx  # type: ignore[import-not-found]
 
 _MANIFEST_BYTES = 1 << 20
+_XLS_STARTS_AND_ENDS = (0x809, 0x0A)  # of a sheet, or of a chart after its cells
+_XLS_NUMBERS, _XLS_RUN_OF_NUMBERS, _XLS_FORMULA = (0x203, 0x27E), 0xBD, 0x06
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}%s"
 
 
@@ -69,16 +79,20 @@ class _Xlsb:
         self._formats = telling(styles)
 
     def markup(self, name: str) -> Markup:
-        markup, row = Markup(), 0
+        markup, row, last_row = Markup(), 0, last_row_to_search(self._formats)
         for kind, body in self._records(self._sheets.get(name, "")) if self._formats else ():
             if kind == self._ROW:
                 row = _integer(body[:4])
+                if row >= last_row:
+                    break
             elif kind in self._NUMBER_CELLS:
                 markup.note(row, _integer(body[:4]), self._formats.get(_integer(body[4:7]), PLAIN))
         return markup
 
     def _records(self, part: str) -> Iterator[tuple[int, bytes]]:
-        stream = io.BytesIO(self._archive.read(part) if part in self._archive.namelist() else b"")
+        if part not in self._archive.namelist():
+            return
+        stream = io.BufferedReader(cast(io.RawIOBase, self._archive.open(part)))
 
         def number() -> int | None:
             byte = stream.read(1)
@@ -106,11 +120,30 @@ def _xls_markup(data: bytes, name: str) -> Markup:
         return markup  # calamine reads some files that xlrd is too strict for
     by_key = {key: number_format(found.format_str or "") for key, found in book.format_map.items()}
     if formats := telling([by_key.get(style.format_key, PLAIN) for style in book.xf_list]):
-        sheet = book.sheet_by_name(name)
-        for row, column in product(range(sheet.nrows), range(sheet.ncols)):
-            if sheet.cell_type(row, column) == xlrd.XL_CELL_NUMBER:
-                markup.note(row, column, formats.get(sheet.cell_xf_index(row, column), PLAIN))
+        last_row = last_row_to_search(formats)
+        start = book._sh_abs_posn[book.sheet_names().index(name)]
+        for row, column, style in _xls_numbers(book.mem, start):
+            if row >= last_row:
+                break
+            markup.note(row, column, formats.get(style, PLAIN))
     return markup
+
+
+def _xls_numbers(stream: bytes, start: int) -> Iterator[tuple[int, int, int]]:
+    """The row, column and style of each number of a sheet. xlrd would read all of its rows before it gave one."""
+    at = start
+    while at + 4 <= len(stream):
+        kind, size = struct.unpack_from("<HH", stream, at)
+        if kind in _XLS_STARTS_AND_ENDS and at > start:
+            return
+        body, at = stream[at + 4 : at + 4 + size], at + 4 + size
+        is_calculated_number = kind == _XLS_FORMULA and body[12:14] != b"\xff\xff"  # which marks any other result
+        if kind in _XLS_NUMBERS or is_calculated_number:
+            yield struct.unpack_from("<3H", body)
+        elif kind == _XLS_RUN_OF_NUMBERS:
+            row, first = struct.unpack_from("<HH", body)
+            for column, (style, _) in enumerate(struct.iter_unpack("<HI", body[4:-2]), first):
+                yield row, column, style
 
 
 def _ods_markup(archive: zipfile.ZipFile, unreadable: str) -> dict[str, Markup]:

@@ -1,12 +1,18 @@
-"""What a cell's number format adds to its value: leading zeros, or a currency."""
+"""What a cell's number format adds to its value: leading zeros, or a currency.
+
+The parent process uses it too, so it imports nothing of the child.
+"""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 BUILT_IN = dict.fromkeys((5, 6, 7, 8, 42, 44), "$0")  # the currency formats that a workbook need not spell out
+FIRST_ROWS = 100  # of a sheet. Their formats tell a column's currency, and cost next to nothing to read
 
 _CODES_BY_SIGN = {
     "€": "EUR",
@@ -52,10 +58,25 @@ def number_format(code: str) -> NumberFormat:
 
 
 def telling(styles: Sequence[NumberFormat]) -> dict[int, NumberFormat]:
-    """The styles that a sheet must be searched for, by number. One currency alone tells nothing apart."""
-    if len({style.currency for style in styles} - {None}) < 2:
-        styles = [NumberFormat(style.mask) for style in styles]
+    """The styles that a sheet must be searched for, by number."""
     return {number: style for number, style in enumerate(styles) if style != PLAIN}
+
+
+def last_row_to_search(styles: Mapping[int, NumberFormat]) -> float:
+    """From 1. Only leading zeros or a second currency can change a value, which makes every row matter."""
+    currencies = {style.currency for style in styles.values() if style.currency}
+    if len(currencies) > 1 or any(style.mask for style in styles.values()):
+        return math.inf
+    return FIRST_ROWS if currencies else 0
+
+
+def mixed_columns(sheets: Iterable[Mapping[int, Iterable[str]]]) -> set[int]:
+    """Those whose formats have several currencies. Sheets may load as one table, so they count together."""
+    currencies = defaultdict[int, set[str]](set)
+    for by_column in sheets:
+        for column, found in by_column.items():
+            currencies[column].update(found)
+    return {column for column, found in currencies.items() if len(found) > 1}
 
 
 def _zero_mask(code: str) -> str | None:
@@ -69,9 +90,13 @@ def _currency(code: str) -> str | None:
     code = code.replace("￥", "¥")
     if tagged := _TAGGED.search(code):
         sign, locale = tagged[1].strip(" ."), (tagged[2] or "").lower().lstrip("0")
-        return _BY_LOCALE.get(sign, {}).get(locale) or _SAME.get(sign, sign)
+        return _BY_LOCALE.get(sign, {}).get(locale) or usual_name(sign)
     found = _CURRENCY.search(_NOT_SHOWN.sub("", code))
-    return _SAME.get(found[0], found[0]) if found else None
+    return usual_name(found[0]) if found else None
+
+
+def usual_name(currency: str) -> str:
+    return _SAME.get(currency, currency)
 
 
 def padded(value: int, mask: str) -> str:

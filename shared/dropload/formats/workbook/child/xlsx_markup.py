@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import zipfile
 from functools import cache
@@ -10,9 +11,17 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from markup import Markup, linked_parts  # type: ignore[import-not-found]
-from number_formats import BUILT_IN, PLAIN, NumberFormat, number_format, telling  # type: ignore[import-not-found]
+from number_formats import (  # type: ignore[import-not-found]
+    BUILT_IN,
+    PLAIN,
+    NumberFormat,
+    last_row_to_search,
+    number_format,
+    telling,
+)
 
 _CHUNK = 1 << 20
+_PARSED_AT_A_TIME = 1 << 15  # little, so that the parser can stop soon after the first rows
 _DIGITS = "0123456789"
 # However a formula's tag is spelt, it has these bytes. Those in Excel's own spelling, with a result, need no look.
 _FORMULA_IN_DOUBT = rb"f(?<=[<:]f)(?=[\s/>])(?!(?: [^<>]*)?(?:/>|>[^<]*</f>)<v>%s)"
@@ -35,11 +44,16 @@ class Xlsx:
 
     def markup(self, name: str) -> Markup:
         part = self._sheets.get(name, "")
-        if part not in self._archive.namelist() or not (self._formats or self._may_lack_results(part)):
+        if part not in self._archive.namelist():
+            return Markup()
+        last_row = last_row_to_search(self._formats)
+        if last_row < math.inf and self._may_lack_results(part):
+            last_row = math.inf
+        if not last_row:
             return Markup()
         sheet = _SheetReader(self._formats, self._unreadable, self._never_calculated)
         with self._archive.open(part) as xml:
-            return sheet.read(xml)
+            return sheet.read(xml, last_row)
 
     def _may_lack_results(self, part: str) -> bool:
         """It only spares most sheets the parser, which takes ten times as long."""
@@ -70,6 +84,7 @@ class _SheetReader:
 
     def __init__(self, formats: dict[int, NumberFormat], unreadable: str, never_calculated: bool) -> None:
         self._formats, self._unreadable, self._never_calculated = formats, unreadable, never_calculated
+        self._last_formatted_row = last_row_to_search(formats)
         self._parser = expat.ParserCreate(namespace_separator="}")
         self._markup, self._zeros = Markup(), Markup()
         self._has_results = False
@@ -80,9 +95,9 @@ class _SheetReader:
         self._text: list[str] = []
         self._texts: dict[str, str] = {}  # of a formula's cell, by tag
 
-    def read(self, xml: IO[bytes]) -> Markup:
+    def read(self, xml: IO[bytes], last_row: float) -> Markup:
         self._parser.StartElementHandler = self._start_root
-        while chunk := xml.read(_CHUNK):
+        while self._row < last_row and (chunk := xml.read(_PARSED_AT_A_TIME)):
             self._parser.Parse(chunk)
         # Libraries that cannot calculate store 0 for every formula, and ask Excel to do it on opening.
         for row, cells in () if self._has_results else self._zeros.unreadable.items():
@@ -102,7 +117,7 @@ class _SheetReader:
             else:
                 self._cells_since += 1
         elif tag == self._v:
-            if self._formats and self._cell.get("t", "n") == "n":
+            if self._row < self._last_formatted_row and self._cell.get("t", "n") == "n":
                 self._note_format()
         elif tag == self._row_tag:
             self._row = int(attributes["r"]) - 1 if "r" in attributes else self._row + 1
