@@ -279,3 +279,11 @@ def test_orders_that_come_again_whole_can_lose_a_line(site):
         send(site, number, rows, "order_no,line,qty,state")
     site.cli("settle", "--answer", 3)
     assert site.rows("acme", "order_no line qty state") == again + lines[6:]
+
+
+def test_a_second_payment_of_an_invoice_does_not_overwrite_the_first(site):
+    invoices = [(f"INV{700 + n}", day((n + 1) // 2), 100 + 37 * n) for n in range(24)]
+    second = [(*invoices[4][:2], 15), *invoices[1::2]]
+    for number, rows in enumerate((invoices[::2], second)):
+        send(site, 20 + 7 * number, rows, "invoice,issued,sum")
+    assert (recommended(site), len(site.values("acme", "invoice"))) == ("append", 25)

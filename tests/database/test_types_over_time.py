@@ -181,3 +181,12 @@ def test_a_feeds_own_order_outranks_another_members(site):
     members = {"t_2.csv": cells("03/04/2026", start=2), "us.csv": "code,shipped,n\nA,12/25/2026,1\n"}
     site.drop("shop/all.zip", zipped(members))
     assert site.values("shop", "v") == ["2026-03-22", "2026-04-03"]
+
+
+def test_values_that_a_column_cannot_take_go_into_a_new_one_once_that_is_answered(site):
+    site.drop("acme/a_1.csv", "id,mass\n1,1234567890.1234567891\n")
+    assert site.drop("acme/a_2.csv", "id,mass\n2,1.5e-70\n").status == "held"
+    site.cli("settle", "--answer", 1)
+    site.drop("acme/a_3.csv", "id,mass\n3,2.5e-70\n")
+    assert site.values("acme", "mass")[:2] == [None, None]
+    assert [value and float(value) for value in site.values("acme", "mass_float")] == [None, 1.5e-70, 2.5e-70]

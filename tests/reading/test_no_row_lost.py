@@ -168,3 +168,18 @@ def test_inspect_names_the_rule_for_each_line_that_is_no_data(local):
     shown = local.cli("inspect", local.put("towns.csv", f"Sales\n{TOWNS}Kaikki,298,12751.50\nEnd of report\n")).stdout
     for told in ("line 1: a line above the table's start", "line 6: sums under any label", "line 7: a line below"):
         assert told in shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "customer,seats,charge\nAda,1,124.95\nBo,1,124.95\nCy,2,249.90\nDi,4,499.80\nEd,1,124.95\n",
+        "account,memo,amount\nBank,Payment,1651.05\nRent,March,1200.50\nPower,Meter,310.25\nFuel,Van,140.30\nTea,Shop,0.00\n",
+        "who,n,fee,vat\nAda,4,199.96,40.00\nBo,1,49.99,10.00\nCy,1,49.99,10.00\nDi,2,99.98,20.00\nEd,8,399.92,80.00\n",
+        "ref,item,qty\n#1001,Bolts,4\n#1002,Nuts,6\n1003,Pins,8\n1004,Keys,2\n1005,Caps,3\n",
+        "item,counted\nHinge,\nLatch,4\nBolt,7\nNut,\nWasher,9\n",
+    ],
+)
+def test_multiples_of_one_price_a_journal_and_blank_values_are_rows(read, text):
+    reading = read(text)
+    assert (reading.frame.height, reading.rejects) == (5, [])

@@ -87,7 +87,7 @@ def test_padded_short_rows_carry_over():
 
 
 def test_sections_carry_over():
-    before = "item,qty\nNorth,\nNut,4\nPin,2\nSouth,\nBolt,5\n"
+    before = "item,qty\nNorth,\nNut,4\nPin,2\n\nSouth,\nBolt,5\n"
     assert cells_of(parts_of("item,qty\nNorth,\nNut,4\n", after=[before])[0]) == [("Nut", "4", "North")]
     before = "North\nitem,qty\nNut,4\nPin,2\n\nSouth\nitem,qty\nBolt,5\n"
     assert cells_of(parts_of("East\nitem,qty\nNut,4\n", after=[before])[0]) == [("Nut", "4", "East")]

@@ -124,4 +124,4 @@ def a_comment(line: Line) -> bool:
     """
     is_marked = line.row.text.startswith(("#", "//")) and not line.judge.hashes_are_data
     is_unlike_a_row = line.clash > 0 or not line.fits or len(line.row.filled) == 1
-    return is_marked and is_unlike_a_row and not line.mostly_agrees
+    return is_marked and is_unlike_a_row and not (line.mostly_agrees or line.could_be_a_row)

@@ -10,7 +10,7 @@ import polars as pl
 
 from dropload import limits
 from dropload.formats.rows import LINE, TEXT, Row
-from dropload.layout.body import Body
+from dropload.layout.body import PAIR, Body
 from dropload.layout.keywords import has_page_number, is_bare_total, is_note, is_total_label
 from dropload.layout.labels import label_text
 from dropload.layout.rules import Rules
@@ -19,6 +19,7 @@ from dropload.spelling.looks import FIGURES, look_of
 SECTION = "_section"
 _LONGEST_HEADING = 100
 _WORDS_FOR_EACH_FIGURE = 3  # in a heading; with fewer, it is a row that has run together
+_MOST_BLANKS = 3  # of a row that has only its name
 _INDENT = r'^[\s,;|]*(?:"\s*)?'
 
 
@@ -42,6 +43,17 @@ class Headings:
     def start_above_header(self) -> bool:
         repeat_it = all(any(self.rows[at + 1].cells == upper.cells for upper in self.header) for at in self.places)
         return repeat_it and bool(self.titles) and is_heading(self.titles[-1], self.body)
+
+    @property
+    def may_be_rows_with_blanks(self) -> bool:
+        """Rows lack cells anyway or have just two, and no indent, total or capitals set the labels off."""
+        body, labels = self.body, [self.rows[at] for at in self.places]
+        have_blanks = len(body.used) <= PAIR or any(body.fills[at] < 1 for at in body.used)
+        have_blanks &= len(body.used) <= _MOST_BLANKS + 1
+        are_set_off = any(map(self.stands_out, self.places)) or any(is_total_label(row.label) for row in self.rows)
+        head_indented_rows = _indent(self.rows[self.places[0] + 1]) > _indent(labels[0])
+        are_capitals = all(row.label.isupper() for row in labels) and not any(row.label.isupper() for row in body.rows)
+        return have_blanks and not (are_set_off or head_indented_rows or are_capitals)
 
     def stands_out(self, at: int) -> bool:
         row, before = self.rows[at], self.rows[at - 1]
@@ -99,13 +111,14 @@ def a_label_before_the_first_row(headings: Headings) -> bool:
 
     H sku,qty
     S North,
-    D A,5
+    D K-1,5
     S South,
-    D B,7
+    D K-2,7
     """
     body, first = headings.body, headings.places[0]
     is_no_value = len(headings.rows[first].cells) < body.width or not body.has_words_for_keys
-    has_a_pattern = len(headings.places) > 1 or headings.stands_out(first)
+    are_no_rows = is_no_value or not headings.may_be_rows_with_blanks
+    has_a_pattern = (len(headings.places) > 1 and are_no_rows) or headings.stands_out(first)
     return not headings.has_rows_before and (has_a_pattern or (is_no_value and headings.more_may_follow))
 
 
@@ -121,6 +134,10 @@ def is_heading(row: Row, body: Body) -> bool:
     return not (body.agreement(row).agree or is_footnote or has_page_number(label) or is_run_together)
 
 
+def _indent(row: Row) -> int:
+    return len("".join(re.findall(_INDENT, row.text)).replace('"', ""))
+
+
 class Sections:
     """Which heading each row stands under. A heading holds until the next, its subtotal, or a label further left."""
 
@@ -131,10 +148,7 @@ class Sections:
         self.start(first, line=0)
 
     def start(self, heading: Row | None, line: int) -> None:
-        indent = re.match(_INDENT, heading.text) if heading else None
-        self._starts.append(
-            (line, label_text(heading) if heading else None, len(indent[0].replace('"', "")) if indent else 0)
-        )
+        self._starts.append((line, label_text(heading) if heading else None, _indent(heading) if heading else 0))
 
     def end_at(self, total: Row, label: str) -> None:
         """`Total 14 Jan` under `North` is the total of something else."""

@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
+from math import gcd
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -23,6 +25,8 @@ _WAITING_ROWS = 10_000
 _ROWS_SEARCHED = 2000  # for sums that nothing else gives away; in a longer block, only at its end
 _ROWS_AT_THE_END, _LAST_ROWS = 8, 3
 _FEWEST_ADDENDS = 3
+_ROUNDED_RATIO = 1.005
+_FINEST, _LARGEST = 1_000_000, 1e18  # parts of one, and a bound that keeps infinity out
 
 # Frames that stay in memory anyway can wait to be asked for. A second pass knows whether it will ask at all.
 Summing = Literal["as they come", "when asked", "never"]
@@ -41,22 +45,25 @@ class Match:
     figures: int  # other than zero
     sums: int = 0
     rows: int = 0
-    digits: int = 0  # of the sums
+    digits_of_sums: tuple[int, ...] = ()  # for each column that is no multiple of another
     stands_out: bool = False  # one of the sums is larger than any of the table's first rows
     is_complete: bool = False  # each figure is a sum or a mean
     means: int = 0
     rows_of_means: int = 0
-    new_digits_of_means: int = 0  # of those that none of the first rows has as its value
+    digits_of_means: tuple[int, ...] = ()  # likewise, of those that none of the first rows has as its value
+
+    @property
+    def digits(self) -> int:
+        return sum(self.digits_of_sums)
+
+    @property
+    def unrelated_sums(self) -> int:
+        return len(self.digits_of_sums)
 
     @property
     def is_mostly_sums(self) -> bool:
         are_several = self.sums > 1 and self.sums >= self.figures / 2
         return are_several or (self.sums == 1 and self.is_complete)
-
-
-def _digits_that_agree(figure: Figure, total: float) -> int:
-    """Rounding may have spoilt the last."""
-    return figure.digits if figure.is_rounded(total) else figure.digits - 1
 
 
 class Sums:
@@ -186,22 +193,52 @@ class Sums:
 
     def _better(self, best: Match, figures: dict[int, Figure], since: Mark, now: Mark, row: Row) -> Match:
         rows = now.rows - since.rows
-        sums, means, digits = [], [], 0
+        sums: dict[int, int] = {}  # the digits that agree, by column
+        means = []
         for n, figure in figures.items():
             loaded, rejected = now.sums[n] - since.sums[n], now.rejected_sums[n] - since.rejected_sums[n]
             if total := next((total for total in (loaded, loaded + rejected) if figure.is_sum(total, rows)), None):
-                digits += _digits_that_agree(figure, total)
-                sums.append(n)
+                sums[n] = self._digits_that_agree(figure, total, n)
             elif figure.is_rounded(loaded / rows):
                 means.append(n)
         if len(sums) > best.sums:
             stands_out = any(abs(figures[n].value) > max(self._sizes_above(row, n, rows), default=0) for n in sums)
-            best = replace(best, sums=len(sums), rows=rows, digits=digits, stands_out=stands_out)
+            digits = self._unrelated(sums)
+            best = replace(best, sums=len(sums), rows=rows, stands_out=stands_out, digits_of_sums=digits)
         if len(means) > best.means:
-            new = [n for n in means if abs(figures[n].value) not in self._sizes_above(row, n, self.rows)]
-            digits = sum(figures[n].digits for n in new)
-            best = replace(best, means=len(means), rows_of_means=rows, new_digits_of_means=digits)
+            new = {
+                n: figures[n].digits for n in means if abs(figures[n].value) not in self._sizes_above(row, n, self.rows)
+            }
+            best = replace(best, means=len(means), rows_of_means=rows, digits_of_means=self._unrelated(new))
         return replace(best, is_complete=best.is_complete or len(sums) + len(means) == len(figures) > 0)
+
+    def _unrelated(self, digits: dict[int, int]) -> tuple[int, ...]:
+        """Seats, their fee and its tax add up together, so only the one with the fewest digits counts."""
+        kept: list[int] = []
+        for column in sorted(digits, key=digits.__getitem__):
+            if not any((other, column) in self._proportional for other in kept):
+                kept.append(column)
+        return tuple(digits[column] for column in kept)
+
+    @cached_property
+    def _proportional(self) -> set[tuple[int, int]]:
+        def are_proportional(one: int, other: int) -> bool:
+            ratios = [sizes[one] / sizes[other] for _, sizes in self._sampled_sizes if sizes[other]]
+            return len(ratios) > 1 and max(ratios) <= min(ratios) * _ROUNDED_RATIO
+
+        return {pair for pair in permutations(range(len(self._columns)), 2) if are_proportional(*pair)}
+
+    def _digits_that_agree(self, figure: Figure, total: float, column: int) -> int:
+        """499.80 has one where all figures are multiples of 124.95. Rounding may have spoilt the last."""
+        unit = self._units[column]
+        digits = min(figure.digits, len(str(round(abs(figure.value) / unit)))) if unit else figure.digits
+        return digits if figure.is_rounded(total) else digits - 1
+
+    @cached_property
+    def _units(self) -> list[float]:
+        """For each column, the greatest figure that those in the sample are multiples of."""
+        columns = zip(*(sizes for _, sizes in self._sampled_sizes), strict=True)
+        return [gcd(*(round(min(size, _LARGEST) * _FINEST) for size in sizes)) / _FINEST for sizes in columns]
 
     def _sizes_above(self, row: Row, column: int, most: int) -> list[float]:
         """As far as the sample has them."""

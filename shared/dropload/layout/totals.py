@@ -77,14 +77,9 @@ class MayBeTotal:
     @property
     def may_be_a_row_of_its_own(self) -> bool:
         """It has a date or an id, or beside its key a label that other rows have too."""
-        if self.line.body.identifying:
-            return not self.line.body.lacks_identity(self.line.row)
-        return self.has_a_label_of_others
-
-    @property
-    def has_a_label_of_others(self) -> bool:
-        """As the line that balances a journal has its memo. Several columns of sums outweigh that."""
         row, body = self.line.row, self.line.body
+        if body.identifying:
+            return not body.lacks_identity(row)
         labels = [at for at in body.texts if at != body.key and row.cell(at)]
         others = [other for other in body.rows if other.line != row.line]
         return self.match.figures == 1 and any(row.cell(at) == other.cell(at) for at in labels for other in others)
@@ -116,8 +111,10 @@ class MayBeTotal:
 def adds_up_the_rows_below(first: Line, sums: Sums) -> bool:
     """Of a table's first row, where `sums` has all the others. It takes more digits, since its place is no sign."""
     match = sums.match(first.row)
-    has_enough = match.rows >= _ROWS_BEYOND_CHANCE and match.digits + match.sums > _POINTS_BEYOND_CHANCE
-    return has_enough and match.is_mostly_sums and not MayBeTotal(first, sums).has_a_label_of_others
+    has_enough = match.rows >= _ROWS_BEYOND_CHANCE and match.digits + match.unrelated_sums > _POINTS_BEYOND_CHANCE
+    labels = [at for at in first.body.texts if first.row.cell(at)]
+    may_balance_a_journal = match.figures == 1 and len(labels) > 1
+    return has_enough and match.is_mostly_sums and not may_balance_a_journal
 
 
 TOTALS = Rules[MayBeTotal, Verdict | None](otherwise=None)
@@ -201,8 +198,23 @@ def sums_with_no_label(claim: MayBeTotal) -> bool:
     if not claim.has_no_words or not claim.is_sound:
         return False
     match = claim.match
-    is_no_chance = match.rows >= _ROWS_BEYOND_CHANCE or (match.rows > 1 and match.digits >= _DIGITS_BEYOND_CHANCE)
-    return match.is_mostly_sums and is_no_chance
+    fewest_digits = _DIGITS_OF_A_COUNT if match.rows >= _ROWS_BEYOND_CHANCE else _DIGITS_BEYOND_CHANCE
+    return match.is_mostly_sums and match.rows > 1 and match.digits >= fewest_digits
+
+
+@TOTALS.rule("total")
+def a_small_sum_with_no_label(claim: MayBeTotal) -> bool:
+    """One digit is no proof, so it ends as a reject.
+
+    H size,qty
+    D S,2
+    D M,1
+    D L,3
+    R ,6
+    """
+    return (
+        claim.has_no_words and claim.is_sound and claim.match.is_mostly_sums and claim.match.rows >= _ROWS_BEYOND_CHANCE
+    )
 
 
 @TOTALS.rule("total", is_proof=True)
@@ -268,11 +280,11 @@ def sums_under_any_label(claim: MayBeTotal) -> bool:
     if not claim.line.fits or claim.may_be_a_row_of_its_own:
         return False
     match = claim.match
-    points = match.digits + (match.sums > 1) + (len(claim.line.row.filled) < claim.line.body.fill)
+    points = match.digits + (match.unrelated_sums > 1) + (len(claim.line.row.filled) < claim.line.body.fill)
     if match.stands_out:
         points += (match.rows >= _MANY_ROWS) + (match.rows >= 2 * _MANY_ROWS)
     has_enough = match.rows >= _ROWS_BEYOND_CHANCE and points >= _POINTS_BEYOND_CHANCE
-    has_long_figures = match.sums > 1 and match.digits > _DIGITS_OF_A_COUNT * match.sums
+    has_long_figures = match.unrelated_sums > 1 and match.digits > _DIGITS_OF_A_COUNT * match.unrelated_sums
     is_set_off = match.stands_out or has_long_figures or claim.line.has_words_for_a_key
     return has_enough and match.is_mostly_sums and is_set_off
 
@@ -291,7 +303,7 @@ def means_of_the_rows(claim: MayBeTotal) -> bool:
         return False
     match = claim.match
     is_set_off = claim.says_mean or claim.line.after_total or claim.line.has_words_for_a_key
-    is_no_chance = match.means > 1 and match.new_digits_of_means >= _DIGITS_OF_MEANS
+    is_no_chance = len(match.digits_of_means) > 1 and sum(match.digits_of_means) >= _DIGITS_OF_MEANS
     are_all_means = match.means == match.figures > 0 and match.rows_of_means >= _ROWS_BEYOND_CHANCE
     return are_all_means and (is_set_off or is_no_chance)
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import get_args
 
+from dropload.column_types import Kind
 from dropload.memory import Memory, is_alias
 from dropload.names import header_key
 from dropload.planning.header_words import objection
@@ -48,8 +50,15 @@ def by_name(fields: Sequence[Field], memory: Memory, slots: Sequence[Slot], with
     return mapping
 
 
+def beside(column: str, kind: Kind) -> str:
+    """The name of a new column for the values that this one cannot take."""
+    return f"{column}_{kind}"
+
+
 def _is_belied(field: Field, slot: Slot) -> bool:
     """A feed may have learnt `Weight kg` for `cost` before anything weighed the words."""
-    if field.is_pinned or not field.header or not is_alias(field.key, slot.name):
+    if field.is_pinned:
+        return any(field.name == beside(slot.name, kind) for kind in get_args(Kind))
+    if not field.header or not is_alias(field.key, slot.name):
         return False
     return objection(field.header, slot.name) is not None

@@ -12,6 +12,7 @@ from dropload.columns.interpret import Interpretation, format_currency, interpre
 from dropload.columns.subject import Subject
 from dropload.errors import Held, quoted
 from dropload.formats.workbook.child.number_formats import usual_name
+from dropload.planning.by_name import beside
 from dropload.questions import GIVE_UP, toss_up
 from dropload.slots import Slot
 from dropload.typed.fields import Field
@@ -89,7 +90,7 @@ def _widened(slot: Slot, new: ColumnType, subject: Subject) -> ColumnType:
         "type",
         toss_up(
             f"Column {quoted(slot.name)} cannot take the new values.",
-            subject.answer("Put them into a new column from now on", name=f"{slot.name}_{new.kind}"),
+            subject.answer("Put them into a new column from now on", name=beside(slot.name, new.kind)),
             GIVE_UP,
         ),
     )

@@ -153,6 +153,12 @@ class Evidence:
         return all(kinship.span_of(owner, policy) != kinship.span_of(self.load, policy) for owner in self.owners)
 
     @property
+    def lies_within_loaded_days(self) -> bool:
+        """Most of its rows do, between the first and the last."""
+        stored = self.old.select(self._day).to_series()
+        return bool(self._days.is_between(stored.min(), stored.max()).sum() > MOST * self.new.height)
+
+    @property
     def starts_on_another_day(self) -> bool:
         spans = [kinship.span_of(load, self.comparer.policy) for load in (self.load, *self.owners)]
         return len({span[0] for span in spans if span}) > 1

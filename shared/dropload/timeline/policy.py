@@ -75,7 +75,7 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     if (key := rekeying.key_of_restated_rows(shared)) is not None:
         evidence = evidence.under(replace(policy, key=key))
         shared = evidence.on_shared_days
-    if not _overlaps(shared):
+    if not _overlaps(shared, evidence.lies_within_loaded_days):
         return policy
     if is_as_of and evidence.neighbour.has_aged_out_rows:
         cause = "Its title states a date, and its rows are those of a statement that rolls on."
@@ -124,7 +124,7 @@ def _check_has_its_days_again(shared: Evidence) -> None:
         )
 
 
-def _overlaps(shared: Evidence) -> bool:
+def _overlaps(shared: Evidence, are_on_loaded_days: bool) -> bool:
     """`shared` is against the stored rows of the days that the delivery has."""
     if shared.key is None:
         is_repeated_whole = shared.shared_days > 1 and shared.equal.height > NEARLY_ALL * shared.old.height
@@ -140,6 +140,10 @@ def _overlaps(shared: Evidence) -> bool:
         return False
     has_most_again = shared.identities_again > MOST * min(shared.old.height, shared.new.height)
     is_mostly_changed = shared.equal.height < MOST * shared.identities_again
+    has_new_keys_among_old = are_on_loaded_days and shared.identities_again <= MOST * shared.new.height
+    if is_mostly_changed and (has_new_keys_among_old or words.are_payments(shared.roles.figures)):
+        cause = "Keys recur on their day with other figures: part payments of one invoice, say, or corrections."
+        raise ask(cause, shared, "append", "window")
     if is_mostly_changed and not (shared.spans_other_days and (has_most_again or shared.has_a_key_of_its_own)):
         cause = "Keys recur on the same day with other figures, which may replace the earlier ones or add to them."
         raise ask(cause, shared, "window", "append", is_a_toss_up=True)

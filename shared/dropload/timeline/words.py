@@ -28,6 +28,7 @@ _LISTS = re.compile(
 )
 _CHANGES = re.compile("delta|diff|changes?|updates?|(ä|ae)nderungen|modifications|cambios|variazioni|mutaties")
 _PRICE = re.compile("price|preis|prix|precio|prezzo|preço|prijs|pris|cena")
+_PAYMENT = re.compile("paid|payment|instal|shipped|bezahlt|zahlung|pay[ée]|pagad|pagato|betaald")
 _TO_DATE = re.compile(
     "(^|_)([mqyw]td|to_?date|[ck]umul[a-z]*|acumul[a-z]*|running|progressiv[a-z]*|aufgelaufen[a-z]*)(_|$)"
 )
@@ -74,6 +75,11 @@ def say_only_a_list(words: Sequence[str]) -> bool:
 
 def are_prices(columns: Sequence[str]) -> bool:
     return bool(columns) and all(_PRICE.search(column.lower()) for column in columns)
+
+
+def are_payments(columns: Sequence[str]) -> bool:
+    """Or shipments, which may come in parts."""
+    return bool(columns) and all(_PAYMENT.search(column.lower()) for column in columns)
 
 
 def say_to_date(words: Iterable[str]) -> bool:
