@@ -184,9 +184,9 @@ def test_a_feeds_own_order_outranks_another_members(site):
 
 
 def test_values_that_a_column_cannot_take_go_into_a_new_one_once_that_is_answered(site):
-    site.drop("acme/a_1.csv", "id,mass\n1,1234567890.1234567891\n")
-    assert site.drop("acme/a_2.csv", "id,mass\n2,1.5e-70\n").status == "held"
+    site.drop("acme/a_1.csv", "id,seen\n1,250\n")
+    site.configure('[[feeds.acme.columns]]\nheader = "seen"\ntype = "date"')
+    assert "cannot become date" in site.drop("acme/a_2.csv", "id,seen\n2,2027-01-14\n").message
     site.cli("settle", "--answer", 1)
-    site.drop("acme/a_3.csv", "id,mass\n3,2.5e-70\n")
-    assert site.values("acme", "mass")[:2] == [None, None]
-    assert [value and float(value) for value in site.values("acme", "mass_float")] == [None, 1.5e-70, 2.5e-70]
+    site.drop("acme/a_3.csv", "id,seen\n3,2027-01-15\n")
+    assert site.rows("acme", "id seen seen_date") == [(1, 250, None), (2, None, "2027-01-14"), (3, None, "2027-01-15")]
