@@ -287,3 +287,20 @@ def test_a_second_payment_of_an_invoice_does_not_overwrite_the_first(site):
     for number, rows in enumerate((invoices[::2], second)):
         send(site, 20 + 7 * number, rows, "invoice,issued,sum")
     assert (recommended(site), len(site.values("acme", "invoice"))) == ("append", 25)
+
+
+@pytest.mark.parametrize(("answer", "count"), [(1, 7), (2, 4)])
+def test_a_repeat_order_is_asked_about(site, answer, count):
+    lines = [(f"K{100 + n}", 2 + n) for n in range(4)]
+    site.drop("acme/PO_4501.csv", csv(lines, "sku,qty"), age=3000)
+    assert site.drop("acme/PO_4503.csv", csv(lines[:3], "sku,qty")).setting == "duplicates"
+    site.cli("settle", "--answer", answer)
+    assert len(site.values("acme", "sku")) == count
+
+
+@pytest.mark.parametrize(("name", "status"), [("prices_york_{}", "held"), ("prices_{}_uusi", "loaded")])
+def test_mostly_the_same_rows_are_a_version_only_under_a_suffix(site, name, status):
+    for number, stem in enumerate(("prices_{}", name)):
+        rows = [(f"K{100 + n}", 40 + 7 * n + (n == number)) for n in range(15)]
+        outcome = site.drop(f"acme/{stem.format(day(0))}.csv", csv(rows, "sku,price"))
+    assert outcome.status == status

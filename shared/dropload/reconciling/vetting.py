@@ -46,6 +46,8 @@ def vet(replay: Replay, settings: Settings) -> None:
             continue
         if step.ended.height and settings.partition_by is None:
             _check_replaces_no_other_store(replay, step)
+        if is_new and step.repeated.height and replay.policy.mode == "append" and not step.is_version:
+            _check_is_no_repeat_order(replay, step)
         if is_new and replay.policy.mode == "snapshot" and not replay.policy.is_pinned:
             _check_changes_last(replay, step)
         if is_new and step.is_version and settings.on_overwrite is None and not replay.policy.is_pinned:
@@ -113,8 +115,23 @@ def _check_replaces_no_other_store(replay: Replay, step: Step) -> None:
     load = step.loads[-1]
     candidates = [*replay.arrived, *replay.others] if load in replay.arrived else replay.arrived
     takes_its_place = step.is_version or replay.policy.mode == "snapshot"
-    if takes_its_place and step.repeated.height <= MOST * step.rows.height:
-        partitions.check_is_no_twin(load, candidates, replay.policy)
+    has_other_rows = step.repeated.height <= MOST * step.rows.height
+    if takes_its_place:
+        partitions.check_is_no_twin(load, candidates, replay.policy, has_other_rows)
+
+
+def _check_is_no_repeat_order(replay: Replay, step: Step) -> None:
+    """`PO_4503` may order what `PO_4501` did. Dates in the rows would tell."""
+    load, owners = step.loads[-1], set(step.repeated[OWNER])
+    if kinship.span_of(load, replay.policy) or not words.say_one_document(load.label.words):
+        return
+    if all(kinship.differ_in_a_number(load, other) for other in replay.others if other.id in owners):
+        cause = "Its rows are loaded already, but from a file with another document's number."
+        raise Held(
+            f'{cause} It may be a resend, or the same things again. Set duplicates = "load" if such files are new.',
+            "duplicates",
+            toss_up(cause, ADDS, Answer("It is a resend: add nothing", for_file="accept")),
+        )
 
 
 def _check_is_a_correction(replay: Replay, step: Step) -> None:

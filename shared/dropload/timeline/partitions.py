@@ -15,7 +15,7 @@ import polars as pl
 from dropload.conclusions import MOST, Partition, Policy
 from dropload.errors import Held, quoted
 from dropload.loads import Load
-from dropload.names import unused
+from dropload.names import unused, without_extension
 from dropload.questions import Answer, toss_up
 from dropload.timeline import kinship, tags
 from dropload.timeline.evidence import Evidence
@@ -103,12 +103,13 @@ def with_further_words(policy: Policy, load: Load, others: Sequence[Load]) -> Po
     return replace(policy, partitions=tuple(partitions))
 
 
-def check_is_no_twin(load: Load, others: Sequence[Load], policy: Policy) -> None:
-    """For a file that would replace another's rows with mostly other ones."""
+def check_is_no_twin(load: Load, others: Sequence[Load], policy: Policy, has_other_rows: bool) -> None:
+    """For a file that would replace another's rows. With mostly the same ones, a suffix marks a version."""
     peers = [other for other in others if other.partition == load.partition]
     for longer, shorter in [(load, peers), *((peer, [load]) for peer in peers)]:
         twin = _plain_twin(longer, shorter)
-        if twin and not any(_has_landed_between(other, longer, twin) for other in peers):
+        may_be_a_store = has_other_rows or not _has_a_suffix(longer)
+        if twin and may_be_a_store and not any(_has_landed_between(other, longer, twin) for other in peers):
             raise _ask_about_twins(longer, twin, policy)
 
 
@@ -131,6 +132,11 @@ def _plain_twin(load: Load, others: Sequence[Load]) -> Load | None:
     shorter = (other for other in others if len(kinship.words_of(other)) < len(kinship.words_of(load)))
     twins = (other for other in shorter if kinship.have_one_date(load, other) and kinship.have_one_name(load, other))
     return next((other for other in twins if abs(other.delivery.modified - load.delivery.modified) < _SOON), None)
+
+
+def _has_a_suffix(load: Load) -> bool:
+    """`sales_2027-03-12_new` has one, and `sales_york_2027-03-12` has none."""
+    return any(without_extension(load.name).rstrip(")]").endswith(word) for word in load.label.words[-1:])
 
 
 def _has_landed_between(load: Load, one: Load, other: Load) -> bool:

@@ -21,6 +21,7 @@ _FLOWS = re.compile(
     "deliver(y|ies)|lieferung(en)?|livraisons?|entregas?|consegne|timesheets?|hours|stunden|heures|horas|uren"
     "|payroll|lohn|billing|charges|fees"
 )
+_DOCUMENT = re.compile("po|order|invoice|bestellung|auftrag|rechnung|commande|facture|pedido|factura|ordine|fattura")
 _EVENTS = re.compile("scans?|events?|log|history|historie|ereignis.*|[ée]v[ée]nements?|event[oi]s?|movements?")
 _LISTS = re.compile(
     "price(list|s)?|list|master|catalog(ue)?|customers?|suppliers?|products?|(preis|kunden|artikel)(liste|stamm)?"
@@ -58,6 +59,11 @@ def say_a_days_record(words: Iterable[str]) -> bool:
 def say_a_flow(words: Iterable[str]) -> bool:
     """What is delivered, worked or charged anew in each period."""
     return _has_one(_FLOWS, words)
+
+
+def say_one_document(words: Iterable[str]) -> bool:
+    """Then a number in the name is that of an order, say, and no serial."""
+    return _has_one(_DOCUMENT, words)
 
 
 def say_events(words: Iterable[str]) -> bool:
