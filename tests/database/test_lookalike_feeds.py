@@ -304,3 +304,12 @@ def test_mostly_the_same_rows_are_a_version_only_under_a_suffix(site, name, stat
         rows = [(f"K{100 + n}", 40 + 7 * n + (n == number)) for n in range(15)]
         outcome = site.drop(f"acme/{stem.format(day(0))}.csv", csv(rows, "sku,price"))
     assert outcome.status == status
+
+
+def test_numbered_lists_that_land_hours_apart_wait_for_the_answer(site):
+    for number in range(4):
+        name = f"acme/crm_{day(number // 2)}_00{1 + number % 2}.csv"
+        site.drop(name, listed(people(range(number, 25 + number))), age=(4 - number) * 720)
+    assert "source" not in site.columns("acme")
+    site.cli("settle", "--answer", 2)
+    assert site.rows("acme", PEOPLE) == people(range(3, 28))

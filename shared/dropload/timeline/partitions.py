@@ -174,7 +174,8 @@ def _verdict(
     is_a_unit = suspect.recurs or suspect.names_a_unit
     if suspect.tells_the_time or (suspect.may_be_a_time and suspect.partition.tag in suspect.policy.refuted):
         return "refuted"
-    if suspect.may_be_a_time and likeness == "same rows" and suspect.beside and not has_own_dates:
+    may_be_later_lists = suspect.may_be_a_time or suspect.may_count_a_days_runs
+    if may_be_later_lists and likeness == "same rows" and suspect.beside and not has_own_dates:
         return "doubt"
     if suspect.is_a_serial:
         return "refuted" if likeness in ("identical", "same rows") else "none"

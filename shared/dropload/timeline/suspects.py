@@ -121,6 +121,12 @@ class Suspect:
         return are_hours_apart and all(abs(lag(other) - lag(self.load)) < _AN_HOUR for other in self.together)
 
     @property
+    def may_count_a_days_runs(self) -> bool:
+        """It counts from 1, and the files land hours apart."""
+        gaps = (abs(other.delivery.modified - self.load.delivery.modified) for other in self.together)
+        return self.numbers_parts and any(gap > _AN_HOUR for gap in gaps)
+
+    @property
     def counts_up(self) -> bool:
         numbers = {int(value) for value in self.values.values() if value.isdecimal()}
         return int(self._value(self.load)) - 1 in numbers or int(self._value(self.load)) + 1 in numbers
