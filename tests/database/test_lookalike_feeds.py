@@ -245,6 +245,7 @@ def test_statements_that_share_a_day_with_one_row_are_asked_about(site):
     [
         (("Stunden_KW38", "Stunden_KW39"), "append"),
         (("lieferung_2027-03-12", "lieferung_2027-03-13"), "append"),
+        (("Kunden_KW38", "Kunden_KW39"), "snapshot"),
         (("price_list_2027-03", "price_list_2027-04"), "snapshot"),
     ],
 )

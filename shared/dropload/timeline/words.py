@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from dropload.spelling.periods import MONTH_WORDS
+
 _LAST_CHANGED = re.compile(
     "updat|modif|changed|last_?edit|aedat|ge(ä|ae|a)ndert|(ä|ae|a)nderung|gewijzigd|mutatie|actualiz|aggiorn|(^|_)maj($|_)"
 )
@@ -25,7 +27,7 @@ _DOCUMENT = re.compile("po|order|invoice|bestellung|auftrag|rechnung|commande|fa
 _EVENTS = re.compile("scans?|events?|log|history|historie|ereignis.*|[ée]v[ée]nements?|event[oi]s?|movements?")
 _LISTS = re.compile(
     "price(list|s)?|list|master|catalog(ue)?|customers?|suppliers?|products?|(preis|kunden|artikel)(liste|stamm)?"
-    "|tarifs?|tarifas?|listino|prijslijst|client[ei]?s?"
+    "|tarifs?|tarifas?|listino|prijslijst|client[ei]?s?|klanten|klienci|kunder"
 )
 _CHANGES = re.compile("delta|diff|changes?|updates?|(ä|ae)nderungen|modifications|cambios|variazioni|mutaties")
 _PRICE = re.compile("price|preis|prix|precio|prezzo|preço|prijs|pris|cena")
@@ -75,8 +77,9 @@ def say_changes(words: Iterable[str]) -> bool:
 
 
 def say_only_a_list(words: Sequence[str]) -> bool:
-    """`price_list` does, and `customer_fees` does not."""
-    return bool(words) and all(_LISTS.fullmatch(word.lower()) for word in words)
+    """`price_list` and `Kunden_KW51` do, and `customer_fees` does not."""
+    plain = [word.lower() for word in words if word.isalpha() and word.lower() not in MONTH_WORDS]
+    return bool(plain) and all(map(_LISTS.fullmatch, plain))
 
 
 def are_prices(columns: Sequence[str]) -> bool:
