@@ -48,6 +48,20 @@ def test_running_totals_are_asked_about(site, name):
     assert "running totals" in outcomes[1].message
 
 
+def test_running_totals_of_a_few_names_are_asked_about(site):
+    for number in (0, 1):
+        rows = [("2027-03", f"Shop {chr(65 + n)}", figure) for n, (_, figure) in enumerate(totals(number))]
+        outcome = send(site, number, rows, "month,shop,sales", "sales_mtd")
+    assert "running totals" in outcome.message
+
+
+def test_a_file_named_to_date_has_its_first_day_whole(site):
+    book = bookings(range(4))
+    for last, rows in enumerate((book[:8], book[:12], book[1:])):
+        send(site, last + 1, rows, "day,ref,payee,amount", "mtd")
+    assert site.rows("acme", "day ref payee amount") == book[1:]
+
+
 def test_readings_that_grow_are_told_apart_by_their_dates(site):
     for number in range(3):
         send(site, number, totals(number), "meter,reading")

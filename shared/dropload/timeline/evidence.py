@@ -327,15 +327,20 @@ class Evidence:
     @property
     def has_only_grown(self) -> bool:
         """Nearly all keys recur, and none of their figures has fallen since the earlier of the two deliveries."""
-        if not self.has_a_key_of_its_own or self.keys.count < max(_FEWEST_TO_GROW, NEARLY_ALL * self.their_rows):
+        key = self.key if self.has_a_key_of_its_own else self.roles.labels  # few names make no sure key
+        if not key or not self.roles.figures or not is_unique(self.sample, key):
             return False
-        pairs = paired(self.new, self.old, self._key)
+        pairs = paired(self.new, self.old, self.comparer.rows.hashes(key))
+        if pairs.height < max(_FEWEST_TO_GROW, NEARLY_ALL * self.their_rows):
+            return False
+        have_grown = pl.repeat(False, pairs.height, eager=True)
         direction = 1 if self.owners[0].order < self.load.order else -1
         for name in self.roles.figures:
             mine, theirs = self._figures(name, self.new[pairs["new"]]), self._figures(name, self.old[pairs["old"]])
             if ((mine - theirs) * direction < 0).any():
                 return False
-        return bool(self.roles.figures) and self.keys.unchanged + self.keys.relabelled < MOST * self.keys.telling
+            have_grown |= (mine != theirs).fill_null(False)
+        return bool(have_grown.sum() > MOST * pairs.height)
 
     def examples(self) -> list[tuple[str, ...]]:
         """Some rows that both have, the changed ones first, for a person to look at."""

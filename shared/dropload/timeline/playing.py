@@ -9,7 +9,7 @@ import polars as pl
 
 from dropload.conclusions import MOST, Policy
 from dropload.loads import Load
-from dropload.timeline import kinship, voids
+from dropload.timeline import kinship, voids, words
 from dropload.timeline.comparing import Comparer
 from dropload.timeline.numbered import are_all_parts
 from dropload.timeline.repeats import OWN_LINE
@@ -274,7 +274,8 @@ class Timeline:
         before = [other for other in self.loads.values() if self.chains.get(other.id) in chains]
         shorter = [other for other in before if other.order < loads[0].order and other.facts.rows < rows.height]
         earlier = filter(None, (kinship.span_of(other, policy) for other in shorter))
-        is_month_to_date = first.day == 1 and any(start == first and end < last for start, end in earlier)
+        may_be_to_date = first.day == 1 or words.say_to_date(loads[-1].label.words)
+        is_month_to_date = may_be_to_date and any(start == first and end < last for start, end in earlier)
         own_days = rows.select(day).to_series() if policy.key is None else None
         is_void = voids.is_void(stored, last, is_month_to_date, own_days)
         return is_at(others, is_candidate.arg_true().filter(is_void.head(int(is_candidate.sum()))))
