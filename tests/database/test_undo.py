@@ -94,3 +94,12 @@ def test_undo_gives_up_on_a_held_file(site):
 def test_an_unknown_load(site):
     result = site.cli("undo", 7, "--yes")
     assert (result.exit_code, "no load 7" in result.stderr) == (2, True)
+
+
+def test_a_good_file_loads_after_two_undos(site):
+    site.configure('[feeds.orders]\nreplace_by = ["id"]')
+    loads = [site.drop(f"orders_2027-01-0{day}.csv", content).load_id for day, content in enumerate((A, B, C), 1)]
+    for load_id in (loads[1], loads[2]):
+        site.cli("undo", load_id, "--yes")
+    assert site.drop("orders_2027-01-04.csv", B).status == "loaded"
+    assert last_qty(site) == [20]
