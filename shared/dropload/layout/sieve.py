@@ -31,6 +31,7 @@ class Sieve:
         may_hide_sums = not body.identifying and not table.is_tagged
         self._looks_for_totals = settings.totals == "check" and bool(body.numbers)
         self._sums, self._may_hide_sums = sums, may_hide_sums and self._looks_for_totals and may_ask
+        self._telling_words = has_telling_words(judge)
         self._may_be_sums: set[int] = set()  # lines of this block, going by their size
         self.data_unless_sums: set[int] = set()  # those of them with no other sign
         self._may_have_groups = may_hide_sums and self._looks_for_totals and settings.sections is not False
@@ -83,7 +84,7 @@ class Sieve:
 
     def _has_telling_words(self, frame: pl.DataFrame) -> pl.Series:
         ends = pl.concat([frame.head(_ROWS_AT_AN_END), frame.slice(_ROWS_AT_AN_END).tail(_ROWS_AT_AN_END)])
-        return frame[LINE].is_in(ends.filter(has_telling_words(self._judge))[LINE].implode())
+        return frame[LINE].is_in(ends.filter(self._telling_words)[LINE].implode())
 
     def _is_whole(self, row: Row) -> bool:
         """A padded row or the file's last, which is judged like any other."""

@@ -154,7 +154,7 @@ class Sums:
         return found.scatter(list(range(frame.height)[-_LAST_ROWS:]), True) if is_short else found
 
     def match(self, row: Row) -> Match:
-        figures = {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure and figure.value}
+        figures = {n: figure for n, figure in self._figures_by_column(row).items() if figure.value}
         now, best = self.now(), Match(len(figures))
         for since in (*reversed(self._marks), self._start):
             if best.sums == len(figures):
@@ -164,7 +164,7 @@ class Sums:
         return best
 
     def figures_of(self, row: Row) -> list[Figure]:
-        return [figure for figure in map(self.figure, self._cells(row)) if figure and figure.value]
+        return [figure for figure in self._figures_by_column(row).values() if figure.value]
 
     def note_total(self, row: Row) -> None:
         self._totals.append([figure.value if figure else 0 for figure in map(self.figure, self._cells(row))])
@@ -176,12 +176,12 @@ class Sums:
             latest,
             *([a + sign * b for a, b in zip(one, latest, strict=True)] for one in earlier for sign in (1, -1)),
         ]
-        own = [(n, figure) for n, figure in enumerate(map(self.figure, self._cells(row))) if figure]
-        return any(all(figure.is_rounded(way[n]) for n, figure in own) for way in ways)
+        own = self._figures_by_column(row)
+        return any(all(figure.is_rounded(way[n]) for n, figure in own.items()) for way in ways)
 
     def repeats_an_end(self, row: Row) -> bool:
         """Whether its figures are those that the first row or the latest has."""
-        own = {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure}
+        own = self._figures_by_column(row)
         ends = filter(None, (self._last_cells(), *map(self._cells, self._body.rows[:1]))) if self.rows else ()
         return bool(own) and any(all(self.figure(end[n]) == figure for n, figure in own.items()) for end in ends)
 
@@ -248,6 +248,9 @@ class Sums:
     def _sampled_sizes(self) -> list[tuple[int, list[float]]]:
         figures = [(row.line, map(self.figure, self._cells(row))) for row in self._body.rows]
         return [(line, [abs(figure.value) if figure else 0 for figure in own]) for line, own in figures]
+
+    def _figures_by_column(self, row: Row) -> dict[int, Figure]:
+        return {n: figure for n, figure in enumerate(map(self.figure, self._cells(row))) if figure}
 
     def _cells(self, row: Row) -> list[str]:
         return [row.cell(at) for at in self._columns]

@@ -58,9 +58,8 @@ class Walk:
         self._sections = Sections(table.first_section, table.body)
         self._after_gap = self._has_lone_rows = False
         self._rows_at_total: int | None = None
-        self._noise: list[
-            tuple[Line, Rule[Line, str | None]]
-        ] = []  # since the first doubt: it may belong to the next table
+        # Since the first doubt: it may belong to the next table.
+        self._noise: list[tuple[Line, Rule[Line, str | None]]] = []
         self.has_sections = table.has_sections
         self.skips, self.rejects = Skips(), Rejects()
         self.on_reject: Callable[[Row], None] = lambda row: None
@@ -224,8 +223,11 @@ class Walk:
         self._count_doubts_above(line)
         self._balances.append(balance_of(line, self._sums))
         if self.rows:
-            self._sums.note_total(line.row)
-            self._rows_at_total = self.rows
+            self._note_total(line.row)
+
+    def _note_total(self, row: Row) -> None:
+        self._sums.note_total(row)
+        self._rows_at_total = self.rows
 
     def _take_noise(self, line: Line, rule: Rule[Line, str | None]) -> None:
         if rule.verdict == "repeated header" and not self.has_sections:
@@ -270,8 +272,7 @@ class Walk:
             self._reject(line.row, "a total that the rows above it do not add up to", counts=False)
         else:
             self._leave_out(line, "total", rule)
-            self._sums.note_total(line.row)
-            self._rows_at_total = self.rows
+            self._note_total(line.row)
         if rule.verdict != "early total":
             self._sections.end_at(line.row, next(iter(claim.words), ""))
         self._sums.mark()

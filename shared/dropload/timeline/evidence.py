@@ -98,6 +98,10 @@ class Evidence:
         return kinship.span_of(self.load, self.comparer.policy) is not None
 
     @property
+    def is_dated_by_its_change(self) -> bool:
+        return words.says_last_changed(self.comparer.policy.date_column or "")
+
+    @property
     def has_many_twins(self) -> bool:
         return bool(self.sample.is_duplicated().sum() > _MANY_TWINS * self.sample.height)
 

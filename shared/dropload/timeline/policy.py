@@ -75,7 +75,7 @@ def _of_dated_rows(evidence: Evidence, date_columns: Sequence[str]) -> Policy:
     if (key := rekeying.key_of_restated_rows(shared)) is not None:
         evidence = evidence.under(replace(policy, key=key))
         shared = evidence.on_shared_days
-    if not _overlaps(shared, evidence.lies_within_loaded_days):
+    if not _overlaps(evidence):
         return policy
     if is_as_of and evidence.neighbour.has_aged_out_rows:
         cause = "Its title states a date, and its rows are those of a statement that rolls on."
@@ -124,8 +124,8 @@ def _check_has_its_days_again(shared: Evidence) -> None:
         )
 
 
-def _overlaps(shared: Evidence, are_on_loaded_days: bool) -> bool:
-    """`shared` is against the stored rows of the days that the delivery has."""
+def _overlaps(evidence: Evidence) -> bool:
+    shared = evidence.on_shared_days
     if shared.key is None:
         is_repeated_whole = shared.shared_days > 1 and shared.equal.height > NEARLY_ALL * shared.old.height
         if shared.has_a_run and shared.has_many_twins and not is_repeated_whole:
@@ -140,7 +140,7 @@ def _overlaps(shared: Evidence, are_on_loaded_days: bool) -> bool:
         return False
     has_most_again = shared.identities_again > MOST * min(shared.old.height, shared.new.height)
     is_mostly_changed = shared.equal.height < MOST * shared.identities_again
-    has_new_keys_among_old = are_on_loaded_days and shared.identities_again <= MOST * shared.new.height
+    has_new_keys_among_old = shared.identities_again <= MOST * shared.new.height and evidence.lies_within_loaded_days
     if is_mostly_changed and (has_new_keys_among_old or words.are_payments(shared.roles.figures)):
         cause = "Keys recur on their day with other figures: part payments of one invoice, say, or corrections."
         raise ask(cause, shared, "append", "window")
@@ -175,8 +175,8 @@ def _is_a_list_with_dates(evidence: Evidence) -> bool:
 
 def _has_only_recent_changes(near: Evidence) -> bool:
     """Such as the tickets that were touched in the last week. A whole list loses rows of any date."""
-    is_dated_by_its_change = words.says_last_changed(near.comparer.policy.date_column or "")
-    return (is_dated_by_its_change or near.starts_on_another_day) and not (near.spans_years or near.absent_in_its_span)
+    may_move_on = near.is_dated_by_its_change or near.starts_on_another_day
+    return may_move_on and not (near.spans_years or near.absent_in_its_span)
 
 
 def _of_a_list(evidence: Evidence) -> Policy:
@@ -311,9 +311,8 @@ def _ask_about_changes(evidence: Evidence) -> None:
         cause = "Some keys recur with the same figures and another cell changed: an update, or a fact beside the first."
         modes: list[Mode] = ["append", "upsert"] if words.say_events(evidence.words) else ["upsert", "append"]
         raise ask(cause, evidence, *modes)
-    is_dated_by_its_change = words.says_last_changed(evidence.comparer.policy.date_column or "")
     has_changes = keys.telling > keys.unchanged
-    if has_changes and (evidence.deletion_mark or (is_dated_by_its_change and evidence.has_own_dates)):
+    if has_changes and (evidence.deletion_mark or (evidence.is_dated_by_its_change and evidence.has_own_dates)):
         raise ask(
             "Some keys recur, and a column says how or when their rows have changed.", evidence, "upsert", "append"
         )
